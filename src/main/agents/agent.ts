@@ -1,0 +1,57 @@
+import type { Attention, Permissions } from '../../shared/session'
+
+export interface Launch {
+  cwd: string
+  prompt: string | null
+  model: string | null
+  permissions: Permissions | null
+  /** A new conversation may take `id` as its own; one that chooses its id reports it in a hook. */
+  conversation: { kind: 'new' | 'resume'; id: string }
+  /** Takes a hook's payload by POST with `Authorization: Bearer $SENNIT_TOKEN`. */
+  hookUrl: string
+  /** A shell command that posts its standard input there and prints the reply. The same for every session. */
+  hookCommand: string
+  /** Owner-only and the session's own, for files the launch needs. */
+  stateFolder: string
+  /** What the process gets, before the adapter's additions. */
+  env: Record<string, string>
+}
+
+export interface LaunchPlan {
+  args: string[]
+  env?: Record<string, string>
+  /** For a program that cannot take the prompt as an argument: type it once the program is ready. */
+  typePrompt?: boolean
+}
+
+/** What a hook says, in Sennit's words. State comes from the terminal; this is the detail. */
+export interface HookFacts {
+  conversation?: { id: string; transcript: string | null }
+  /** The conversation has something in it, so it can be resumed. */
+  prompted?: boolean
+  /** Null when a tool has ended. */
+  activity?: string | null
+  /** What the dialog that is about to show, or shows, asks. */
+  request?: Omit<Attention, 'id'>
+  reply?: string
+  error?: string
+}
+
+/** All that Sennit knows about one kind of agent. */
+export interface Agent {
+  label: string
+  command: string
+  installHint: string
+  takesModel: boolean
+  takesPermissions: boolean
+  /** A shell is driven by a person, so it may do what they may. */
+  actsAsUser?: boolean
+  /** Always reports its state once it is ready, so silence after a launch is a start-up dialog. */
+  reportsStatus?: boolean
+  /** Treats a long paste as untrusted text, so a prompt is pasted a line at a time. */
+  pastesByLine?: boolean
+  launch(launch: Launch): Promise<LaunchPlan> | LaunchPlan
+  readHook?(payload: unknown): HookFacts
+  /** For a turn that ended while no engine was listening. */
+  lastReply?(transcript: string): Promise<string | null>
+}

@@ -1,0 +1,26 @@
+import { spawn, type ChildProcess } from 'node:child_process'
+import { closeSync, mkdirSync, openSync, renameSync, statSync } from 'node:fs'
+import { dirname } from 'node:path'
+
+const MAX_LOG_BYTES = 5_000_000
+
+/** Starts a program that outlives this one, with its output appended to `log`. */
+export function spawnDetached(
+  command: string,
+  args: string[],
+  options: { log: string; env?: NodeJS.ProcessEnv; ipc?: boolean },
+): ChildProcess {
+  const { log, env, ipc } = options
+  mkdirSync(dirname(log), { recursive: true, mode: 0o700 })
+  if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(log, `${log}.old`)
+  const output = openSync(log, 'a', 0o600)
+  const child = spawn(command, args, {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['ignore', output, output, ipc ? 'ipc' : 'ignore'],
+  })
+  closeSync(output)
+  child.unref()
+  return child
+}

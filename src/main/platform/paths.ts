@@ -1,0 +1,83 @@
+import { mkdirSync, lstatSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { SennitError } from '../../shared/errors'
+
+export interface Paths {
+  home: string
+  config: string
+  database: string
+  /** Sockets, locks and pid files. */
+  run: string
+  engineSocket: string
+  hostSocket: string
+  engineLog: string
+  hostLog: string
+  terminalLogs: string
+  worktrees: string
+  /** One folder per session, for what its launch needs. */
+  sessions: string
+  /** On every session's PATH. */
+  bin: string
+}
+
+/** macOS allows 104 bytes in a socket's path, Linux 108. */
+const MAX_SOCKET_FOLDER_BYTES = 88
+
+export function expandHome(path: string): string {
+  return path === '~' || path.startsWith('~/') ? join(homedir(), path.slice(1)) : path
+}
+
+function defaultFolders(env: NodeJS.ProcessEnv): { home: string; configFolder: string } {
+  if (process.platform === 'darwin') {
+    const home = join(homedir(), 'Library/Application Support/Sennit')
+    return { home, configFolder: home }
+  }
+  return {
+    home: join(env.XDG_DATA_HOME || join(homedir(), '.local/share'), 'sennit'),
+    configFolder: join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'sennit'),
+  }
+}
+
+/** FNV-1a. Loading node:crypto for this would slow every command. */
+function fingerprint(text: string): string {
+  let hash = 0xcbf29ce484222325n
+  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n)
+  return hash.toString(36)
+}
+
+/** Creates an owner-only folder, and refuses one that somebody else could have prepared. */
+export function privateFolder(path: string): string {
+  mkdirSync(path, { recursive: true, mode: 0o700 })
+  const stats = lstatSync(path)
+  if (!stats.isDirectory() || stats.uid !== process.getuid?.() || (stats.mode & 0o077) !== 0) {
+    throw new SennitError('forbidden', `${path} is not a folder that only you can open.`, {
+      hint: 'Remove it, or run `chmod 700` on it.',
+    })
+  }
+  return path
+}
+
+export function sennitPaths(env: NodeJS.ProcessEnv = process.env): Paths {
+  const chosen = env.SENNIT_HOME && resolve(expandHome(env.SENNIT_HOME))
+  const { home, configFolder } = chosen ? { home: chosen, configFolder: chosen } : defaultFolders(env)
+  const run = join(home, 'run')
+  const sockets =
+    Buffer.byteLength(run) <= MAX_SOCKET_FOLDER_BYTES
+      ? run
+      : privateFolder(`/tmp/sennit-${process.getuid?.()}-${fingerprint(home)}`)
+  return {
+    home,
+    config: join(configFolder, 'config.toml'),
+    database: join(home, 'sennit.db'),
+    run,
+    engineSocket: join(sockets, 'engine.sock'),
+    hostSocket: join(sockets, 'host.sock'),
+    engineLog: join(home, 'logs/engine.log'),
+    hostLog: join(home, 'logs/pty-host.log'),
+    terminalLogs: join(home, 'terminals'),
+    worktrees: join(home, 'worktrees'),
+    sessions: join(home, 'sessions'),
+    bin: join(home, 'bin'),
+  }
+}

@@ -1,0 +1,23 @@
+import { connect, type Socket } from 'node:net'
+import type { Duplex } from 'node:stream'
+import type { ByteStream } from '../../shared/connection'
+import { hasCode } from '../../shared/errors'
+
+/** Null when nothing listens there. */
+export function connectIfListening(path: string): Promise<Socket | null> {
+  return new Promise((resolve, reject) => {
+    const socket = connect(path, () => resolve(socket))
+    socket.on('error', (error) => (hasCode(error, 'ENOENT', 'ECONNREFUSED') ? resolve(null) : reject(error)))
+  })
+}
+
+export function byteStream(duplex: Duplex): ByteStream {
+  // An error is followed by `close`, which is all the other side of this interface acts on.
+  duplex.on('error', () => duplex.destroy())
+  return {
+    write: (bytes) => void (duplex.writable && duplex.write(bytes)),
+    onData: (listener) => void duplex.on('data', listener).resume(),
+    onClose: (listener) => void (duplex.closed ? queueMicrotask(listener) : duplex.once('close', listener)),
+    close: () => void duplex.end(() => duplex.destroy()),
+  }
+}

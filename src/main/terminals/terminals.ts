@@ -1,0 +1,73 @@
+import type { Duplex } from 'node:stream'
+
+/** One OSC 7501 report of the program itself, not of a subagent or a dialog it shows. */
+export interface StatusReport {
+  /** Counts up from 1 within a run. */
+  seq: number
+  state: 'idle' | 'working' | 'blocked' | 'done' | 'error' | 'clear'
+  kind: string | null
+  message: string | null
+}
+
+export interface TerminalState {
+  id: string
+  /** Tells this process from earlier and later ones in the same terminal. */
+  run: string
+  pid: number
+  /** Set once the process has ended and all its output has been taken in. */
+  exit: { code: number; signal: number | null } | null
+  /** The latest few, oldest first, so that an engine that was away can catch up. */
+  reports: StatusReport[]
+  /** The id of a child record that is `blocked`, such as a start-up dialog. */
+  blockedChild: string | null
+  title: string
+  /** Has printed within the last second. */
+  printing: boolean
+  /** Epoch milliseconds, as of the last change to any other field; `list` gives the exact time. */
+  lastOutputAt: number | null
+  lastInputAt: number | null
+  /** A viewer has typed or pasted since it last pressed Enter or Ctrl+C, so the prompt may hold a draft. */
+  draft: boolean
+  bracketedPaste: boolean
+}
+
+export interface SpawnRequest {
+  id: string
+  run: string
+  command: string
+  args: string[]
+  cwd: string
+  env: Record<string, string>
+}
+
+/** The engine's view of the PTY host. */
+export interface Terminals {
+  hostPid(): number
+  /** A terminal that has run before keeps its log, size and viewers. Refused while its last process lives. */
+  spawn(request: SpawnRequest): Promise<TerminalState>
+  write(id: string, data: string): Promise<void>
+  /** Ends the process and every descendant, and resolves when they are gone. Does nothing for an unknown id. */
+  stop(id: string): Promise<void>
+  /** Stops it and deletes its log. */
+  remove(id: string): Promise<void>
+  /** Every terminal this host has run and not removed. */
+  list(): Promise<TerminalState[]>
+  /** The last lines as a person would see them, or as written with `raw`. Works after an exit or a reboot. */
+  read(id: string, options: { lines: number; raw: boolean }): Promise<string>
+  /** Sends what `read` returns, then what follows, until the process ends or the signal fires. */
+  follow(
+    id: string,
+    options: { lines: number; raw: boolean; signal: AbortSignal },
+    onText: (text: string) => void,
+  ): Promise<void>
+  /** Joins a client's stream, which speaks the frames of `shared/terminal-viewer`, to a terminal. */
+  attach(id: string, viewer: Duplex): void
+  /** Title changes come at most ten times a second; everything else at once. */
+  onChange(listener: (state: TerminalState) => void): void
+  /** The host died. By the time of this call its surviving children are ended and a new, empty host runs. */
+  onHostReplaced(listener: () => void): void
+  /** Leaves the host running, and tells it not to restart the engine. */
+  release(): Promise<void>
+  /** Ends every terminal and the host, without reporting those exits to `onChange`. */
+  shutDown(): Promise<void>
+}

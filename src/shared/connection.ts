@@ -1,0 +1,16 @@
+/** The one thing a client needs from a transport: a Unix socket, a WebSocket or a MessagePort. */
+export interface ByteStream {
+  write(bytes: Uint8Array): void
+  onData(listener: (bytes: Uint8Array) => void): void
+  /** Also called when the stream could not be opened. */
+  onClose(listener: () => void): void
+  close(): void
+}
+
+/** The first line a client sends, as JSON. It says what the rest of the stream carries and who is calling. */
+export type Greeting = { token?: string } & ({ channel: 'rpc' } | { channel: 'terminal'; terminal: string })
+
+export function greet(stream: ByteStream, greeting: Greeting): ByteStream {
+  stream.write(new TextEncoder().encode(`${JSON.stringify(greeting)}\n`))
+  return stream
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import type { EngineState, SennitEvent } from '../events'
+import type { ConfigState } from '../settings'
+import { argument, nothing, word } from './fields'
+import { operation, shape } from './operation'
+
+export interface EngineStatus {
+  pid: number
+  ptyHostPid: number
+  version: string
+  port: number
+  home: string
+  startedAt: string
+  /** Sessions that have a process. */
+  liveSessions: number
+}
+
+export const uiFields = {
+  theme: z.enum(['system', 'light', 'dark']),
+  fontFamily: argument(200),
+  fontSize: z.number().min(8).max(32),
+  notifications: z.boolean(),
+  globalShortcut: z.boolean(),
+  editor: argument(1000),
+}
+
+export const engineOperations = {
+  'state.get': operation({
+    description: 'Everything a window shows, with the number of the last event it includes.',
+    access: 'anyone',
+    input: nothing,
+    output: shape<EngineState>(),
+  }),
+  'events.follow': operation({
+    description: 'Stream events after `since` (default: from now). Fails with `not-found` if those were pruned.',
+    access: 'anyone',
+    input: z.strictObject({ since: z.int().min(0).optional() }),
+    output: shape<null>(),
+    stream: shape<SennitEvent[]>(),
+  }),
+  'settings.set': operation({
+    description: 'Change settings in config.toml, keeping its comments.',
+    access: 'people',
+    input: z.strictObject({ ...uiFields, defaultAgent: word }).partial(),
+    output: shape<ConfigState>(),
+  }),
+  'browser.access': operation({
+    description: 'The address and token of the browser interface, and a token that works once, to launch a browser.',
+    access: 'people',
+    input: nothing,
+    /** The page reads either token from `#token=`. */
+    output: shape<{ origin: string; token: string; singleUseToken: string }>(),
+  }),
+  'engine.status': operation({
+    description: 'Describe the running engine.',
+    access: 'anyone',
+    input: nothing,
+    output: shape<EngineStatus>(),
+  }),
+  'engine.stop': operation({
+    description: 'End the engine just after it replies. Agents and the PTY host end first, unless `keepAgents`.',
+    access: 'people',
+    input: z.strictObject({
+      keepAgents: z.boolean().default(false),
+      callerVersion: word.optional().describe('Refused if older than the engine and `keepAgents` is set'),
+    }),
+    output: shape<null>(),
+  }),
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod'
+import { nameProblem } from '../session'
+
+/** Linux refuses a single argument over 128 KiB, and a first prompt travels as one. */
+const MAX_PROMPT_BYTES = 100_000
+
+export function text(maxBytes: number) {
+  return z.string().refine((value) => value.length <= maxBytes && new TextEncoder().encode(value).length <= maxBytes, {
+    error: `It is longer than the limit of ${maxBytes.toLocaleString('en')} bytes.`,
+  })
+}
+
+/** Text that can be a program's argument. */
+export function argument(maxBytes: number) {
+  return text(maxBytes).refine((value) => !value.includes('\0'), { error: 'It holds a NUL byte.' })
+}
+
+export const word = argument(255).min(1)
+export const path = argument(4096).min(1)
+export const prompt = argument(MAX_PROMPT_BYTES)
+export const sessionRef = word.describe("A session's name or id")
+export const repoRef = path.describe("A repository's absolute path, or a project's name")
+export const nothing = z.strictObject({})
+
+export const name = z.string().superRefine((value, context) => {
+  const message = nameProblem(value)
+  if (message) context.addIssue({ code: 'custom', message })
+})

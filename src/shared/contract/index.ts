@@ -1,0 +1,14 @@
+import type { z } from 'zod'
+import { engineOperations } from './engine'
+import { projectOperations } from './projects'
+import { sessionOperations } from './sessions'
+
+/** Every operation of the engine. Clients import only the types below, which keeps zod out of their start-up. */
+export const contract = { ...engineOperations, ...projectOperations, ...sessionOperations }
+
+type Contract = typeof contract
+export type OperationName = keyof Contract
+export type Input<Name extends OperationName> = z.input<Contract[Name]['input']>
+export type ValidInput<Name extends OperationName> = z.output<Contract[Name]['input']>
+export type Output<Name extends OperationName> = Required<Contract[Name]['output']>['type']
+export type Item<Name extends OperationName> = Required<NonNullable<Contract[Name]['stream']>>['type']

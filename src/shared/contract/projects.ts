@@ -1,0 +1,49 @@
+import { z } from 'zod'
+import type { Project } from '../project'
+import { nothing, path, repoRef, word } from './fields'
+import { operation, shape } from './operation'
+
+export const projectOperations = {
+  'project.add': operation({
+    description: 'Add the git repository that holds a folder. Adding it again returns the same project.',
+    access: 'anyone',
+    input: z.strictObject({ path: path.describe('Absolute, or starting with ~') }),
+    output: shape<Project>(),
+  }),
+  'project.list': operation({
+    description: 'List projects.',
+    access: 'anyone',
+    input: nothing,
+    output: shape<Project[]>(),
+  }),
+  'project.remove': operation({
+    description: 'Forget a project that has no sessions. Its files stay.',
+    access: 'people',
+    input: z.strictObject({ repo: repoRef }),
+    output: shape<Project>(),
+  }),
+  'project.branches': operation({
+    description: "List a project's branches, most recently committed first, and the one new worktrees start from.",
+    access: 'anyone',
+    input: z.strictObject({ repo: repoRef }),
+    output: shape<{ branches: string[]; defaultBase: string }>(),
+  }),
+  'folder.list': operation({
+    description: 'Complete a partly typed path with the folders it could be, for choosing a repository.',
+    access: 'people',
+    input: z.strictObject({ path }),
+    output: shape<{ path: string; isRepository: boolean }[]>(),
+  }),
+  'worktree.openInEditor': operation({
+    description: 'Open a worktree in the configured editor.',
+    access: 'people',
+    input: z.strictObject({ worktree: word }),
+    output: shape<null>(),
+  }),
+  'demo.start': operation({
+    description: 'Make a throw-away sample repository and start scripted agents in it.',
+    access: 'people',
+    input: nothing,
+    output: shape<Project>(),
+  }),
+}

@@ -1,0 +1,113 @@
+import { z } from 'zod'
+import { PERMISSIONS, STATUSES, type Session, type Tab } from '../session'
+import type { AgentInfo } from '../settings'
+import { name, nothing, prompt, repoRef, sessionRef, text, word } from './fields'
+import { operation, shape } from './operation'
+
+const one = z.strictObject({ session: sessionRef })
+const several = z.array(sessionRef).min(1).max(1000)
+
+export const sessionOperations = {
+  'session.create': operation({
+    description: 'Start an agent in a new worktree, on a new branch.',
+    access: 'anyone',
+    input: z.strictObject({
+      name: name.optional().describe('Default: made from the prompt'),
+      repo: repoRef.optional().describe("Default: the calling session's"),
+      prompt: prompt.optional(),
+      agent: word.optional(),
+      model: word.optional(),
+      permissions: z.enum(PERMISSIONS).optional(),
+      base: word.optional().describe('The branch or commit to start from'),
+    }),
+    output: shape<Session>(),
+  }),
+  'session.list': operation({
+    description: 'List sessions, oldest first.',
+    access: 'anyone',
+    input: z.strictObject({ repo: repoRef.optional(), status: z.enum(STATUSES).optional() }),
+    output: shape<Session[]>(),
+  }),
+  'session.get': operation({
+    description: 'Show one session.',
+    access: 'anyone',
+    input: one,
+    output: shape<Session>(),
+  }),
+  'session.logs': operation({
+    description: "Read the end of a session's terminal as text. With `follow`, it and all that follows is streamed.",
+    access: 'anyone',
+    input: one.extend({
+      lines: z.int().min(1).max(100_000).default(300),
+      raw: z.boolean().default(false).describe('Keep escape sequences'),
+      follow: z.boolean().default(false).describe('Ends when the process does'),
+    }),
+    output: shape<string>(),
+    stream: shape<string>(),
+  }),
+  'session.type': operation({
+    description: 'Type into a session and submit, or with `submit` off send raw keys.',
+    access: 'controller',
+    input: one.extend({ text: text(1_000_000), submit: z.boolean().default(true) }),
+    output: shape<Session>(),
+  }),
+  'session.setSummary': operation({
+    description: "Set the one-line summary on a session's card. Empty text removes it.",
+    access: 'controller',
+    input: z.strictObject({ session: sessionRef.optional().describe('Default: the caller'), text: text(1000) }),
+    output: shape<Session>(),
+  }),
+  'session.wait': operation({
+    description: 'Wait until no named session is running, or until they have a given status.',
+    access: 'anyone',
+    input: z.strictObject({
+      sessions: several,
+      status: z.enum(STATUSES).optional(),
+      any: z.boolean().default(false).describe('One is enough'),
+    }),
+    /** The sessions that got there, each with the whole of its last reply. */
+    output: shape<Session[]>(),
+  }),
+  'session.stop': operation({
+    description: 'End a session and every process it started. Its worktree stays.',
+    access: 'controller',
+    input: one,
+    output: shape<Session>(),
+  }),
+  'session.resume': operation({
+    description: 'Continue the same conversation in the same folder.',
+    access: 'controller',
+    input: one,
+    output: shape<Session>(),
+  }),
+  'session.resumeInterrupted': operation({
+    description: 'Resume every session that a reboot or the end of the engine cut off.',
+    access: 'people',
+    input: nothing,
+    output: shape<{ resumed: Session[]; failed: { name: string; reason: string }[] }>(),
+  }),
+  'session.clear': operation({
+    description: 'Move finished or failed sessions to Idle.',
+    access: 'controller',
+    input: z.strictObject({ sessions: several }),
+    output: shape<Session[]>(),
+  }),
+  'tab.open': operation({
+    description: "Open a shell in a session's worktree. The tab goes when the shell exits.",
+    access: 'people',
+    input: one,
+    output: shape<Tab>(),
+  }),
+  'tab.close': operation({
+    description: 'Close a tab and end what runs in it.',
+    access: 'people',
+    input: one.extend({ terminal: word }),
+    output: shape<null>(),
+  }),
+  'agent.list': operation({
+    description: 'List the built-in and configured agents, and whether each is installed.',
+    access: 'anyone',
+    input: nothing,
+    output: shape<AgentInfo[]>(),
+  }),
+}

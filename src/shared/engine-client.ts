@@ -1,0 +1,70 @@
+import { CancellationTokenSource, ResponseError } from 'vscode-jsonrpc'
+import { greet, type ByteStream } from './connection'
+import type { Input, Item, OperationName, Output } from './contract'
+import { SennitError } from './errors'
+import { FAILURE, rpcOver, type Call, type Failure } from './rpc'
+
+export interface CallOptions<Name extends OperationName> {
+  onItem?: (item: Item<Name>) => void
+  /** Aborting rejects the call with the code `cancelled`. */
+  signal?: AbortSignal
+}
+
+export interface EngineClient {
+  /** Rejects with a `SennitError`, whose code is `engine-unavailable` if the connection is lost. */
+  call<Name extends OperationName>(name: Name, input: Input<Name>, options?: CallOptions<Name>): Promise<Output<Name>>
+  /** Something the user should know whatever they asked for, such as a mistake in the config. */
+  onWarning(listener: (text: string) => void): void
+  onClose(listener: () => void): void
+  close(): void
+}
+
+/** Long enough for replies that arrived just before the stream closed to be parsed and handed out. */
+const DRAIN_MS = 50
+
+function toSennitError(error: unknown): SennitError {
+  if (error instanceof ResponseError && error.code === FAILURE) {
+    const { code, hint }: Failure = error.data
+    return new SennitError(code, error.message, { hint })
+  }
+  return new SennitError('engine-unavailable', 'The connection to the engine was lost.', {
+    hint: 'Try again; `sennit engine status` shows whether it is running.',
+    cause: error,
+  })
+}
+
+export function engineClient(stream: ByteStream, token?: string): EngineClient {
+  const rpc = rpcOver(greet(stream, { channel: 'rpc', token }))
+  const streams = new Map<number, (item: never) => void>()
+  let nextStream = 0
+  let closedHere = false
+  rpc.onNotification('item', ({ stream: id, item }: { stream: number; item: never }) => streams.get(id)?.(item))
+  stream.onClose(() => void (closedHere || setTimeout(() => rpc.dispose(), DRAIN_MS)))
+  rpc.listen()
+
+  return {
+    async call(name, input, { onItem, signal } = {}) {
+      const id = nextStream++
+      const cancellation = new CancellationTokenSource()
+      const cancel = () => cancellation.cancel()
+      if (onItem) streams.set(id, onItem)
+      if (signal?.aborted) cancel()
+      signal?.addEventListener('abort', cancel)
+      try {
+        return await rpc.sendRequest(name, { input, stream: id } satisfies Call, cancellation.token)
+      } catch (error) {
+        throw toSennitError(error)
+      } finally {
+        streams.delete(id)
+        signal?.removeEventListener('abort', cancel)
+      }
+    },
+    onWarning: (listener) => void rpc.onNotification('warning', ({ text }: { text: string }) => listener(text)),
+    onClose: (listener) => stream.onClose(listener),
+    close() {
+      closedHere = true
+      rpc.dispose()
+      stream.close()
+    },
+  }
+}

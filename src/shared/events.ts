@@ -1,0 +1,37 @@
+import type { Project, Worktree } from './project'
+import type { Session, Status } from './session'
+import type { ConfigState } from './settings'
+
+/** Each carries the whole new state of what changed. A change of status is named after the new status. */
+export type Change =
+  | { type: 'session:created' | 'session:updated' | 'session:deleted' | `session:${Status}`; session: Session }
+  | { type: 'project:added' | 'project:removed'; project: Project }
+  | { type: 'worktree:created' | 'worktree:updated' | 'worktree:removed'; worktree: Worktree }
+  | { type: 'config:changed'; config: ConfigState }
+
+export type SennitEvent = Change & { seq: number; at: string }
+
+/** What every client shows, as of event `seq`. */
+export interface EngineState {
+  seq: number
+  projects: Project[]
+  worktrees: Worktree[]
+  sessions: Session[]
+  config: ConfigState
+}
+
+function put<T extends { id: string }>(items: T[], item: T, removed: boolean): T[] {
+  if (removed) return items.filter(({ id }) => id !== item.id)
+  const index = items.findIndex(({ id }) => id === item.id)
+  return index < 0 ? [...items, item] : items.with(index, item)
+}
+
+/** What an event does not touch keeps its identity, so views can compare by reference. */
+export function applyEvent(state: EngineState, event: SennitEvent): EngineState {
+  const next = { ...state, seq: event.seq }
+  if ('session' in event) next.sessions = put(state.sessions, event.session, event.type === 'session:deleted')
+  else if ('project' in event) next.projects = put(state.projects, event.project, event.type === 'project:removed')
+  else if ('worktree' in event) next.worktrees = put(state.worktrees, event.worktree, event.type === 'worktree:removed')
+  else if ('config' in event) next.config = event.config
+  return next
+}

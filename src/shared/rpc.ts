@@ -1,0 +1,47 @@
+import {
+  createMessageConnection,
+  ReadableStreamMessageReader,
+  WriteableStreamMessageWriter,
+  type Disposable,
+  type MessageConnection,
+} from 'vscode-jsonrpc'
+import type { ByteStream } from './connection'
+import type { ErrorCode } from './errors'
+
+/** The parameters of every request; its method is the operation's name. */
+export interface Call {
+  input: unknown
+  /** Names the `item` notifications that belong to this call. */
+  stream?: number
+}
+
+/** The `data` of a failed call. */
+export interface Failure {
+  code: ErrorCode
+  hint?: string
+}
+
+/** The JSON-RPC error code under which a `Failure` travels. */
+export const FAILURE = 1
+
+/** The stream owns its listeners, and drops them when it closes. */
+const ownedByStream: Disposable = { dispose() {} }
+
+/** JSON-RPC over a byte stream. The entry point must have imported `vscode-jsonrpc/node` or `/browser`. */
+export function rpcOver(stream: ByteStream): MessageConnection {
+  const onClose = (listener: () => void) => (stream.onClose(listener), ownedByStream)
+  const events = { onClose, onError: () => ownedByStream, onEnd: () => ownedByStream }
+  const reader = new ReadableStreamMessageReader({
+    ...events,
+    onData: (listener) => (stream.onData(listener), ownedByStream),
+  })
+  // Its default warns about a half-received message every ten seconds, for ever.
+  reader.partialMessageTimeout = 0
+  const writer = new WriteableStreamMessageWriter({
+    ...events,
+    write: async (data: Uint8Array | string) =>
+      stream.write(typeof data === 'string' ? new TextEncoder().encode(data) : data),
+    end: () => stream.close(),
+  })
+  return createMessageConnection(reader, writer)
+}

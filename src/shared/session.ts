@@ -1,0 +1,84 @@
+export const STATUSES = ['running', 'waiting', 'done', 'idle', 'stopped'] as const
+export type Status = (typeof STATUSES)[number]
+
+/** Narrowest first. */
+export const PERMISSIONS = ['ask', 'edits', 'auto', 'bypass'] as const
+export type Permissions = (typeof PERMISSIONS)[number]
+
+export interface Attention {
+  kind: 'permission' | 'question' | 'error' | 'setup' | 'crashed'
+  /** One sentence, such as "Wants to run a command". */
+  text: string
+  /** What the sentence is about, to show in full as code: the command, the edit, the end of the output. */
+  detail?: string
+  /** The choices a question offers. */
+  options?: string[]
+  /** Differs for each need, and stays the same while details about one need arrive. */
+  id: string
+}
+
+/** A terminal beside the agent's own. */
+export interface Tab {
+  terminal: string
+  kind: 'shell'
+  title: string
+}
+
+export interface Session {
+  /** Also names the agent's terminal. */
+  id: string
+  name: string
+  agent: string
+  model: string | null
+  /** Null leaves the agent's own setting in force. */
+  permissions: Permissions | null
+  status: Status
+  attention: Attention | null
+  /** Has a result that nobody has cleared. Outlasts the process. */
+  finished: boolean
+  /** Why there is no process. `interrupted` is a reboot or the end of the engine. */
+  stopReason: 'exited' | 'stopped' | 'interrupted' | null
+  /** The line set with `sennit status`. */
+  summary: string | null
+  /** What it is doing now ("Edit src/a.ts"), or why it stopped doing it ("Interrupted"). */
+  activity: string | null
+  /** The start of the first prompt. */
+  prompt: string | null
+  /** The start of the last reply; `session.wait` returns all of it. */
+  lastReply: string | null
+  projectId: string | null
+  /** The path of the project's main checkout. */
+  repo: string | null
+  worktreeId: string
+  worktreePath: string
+  branch: string | null
+  /** The id of the session that started this one. */
+  parent: string | null
+  pid: number | null
+  exitCode: number | null
+  tabs: Tab[]
+  createdAt: string
+  /** When the status or attention last changed. */
+  changedAt: string
+}
+
+export const COLUMNS = ['attention', 'running', 'done', 'idle'] as const
+export type Column = (typeof COLUMNS)[number]
+
+/** Anything blocked on a person outranks what the process is doing. */
+export function columnOf({ status, attention, finished }: Session): Column {
+  if (attention) return 'attention'
+  if (status === 'running') return 'running'
+  return finished ? 'done' : 'idle'
+}
+
+export const MAX_NAME_LENGTH = 64
+
+/** Why a session cannot have this name, or null if it can. A name is also a folder, a branch and a shell word. */
+export function nameProblem(name: string): string | null {
+  if (name.length === 0 || name.length > MAX_NAME_LENGTH) return `A name has 1 to ${MAX_NAME_LENGTH} characters.`
+  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u.test(name) || /\.\.|\.$|\.lock$/.test(name)) {
+    return 'A name starts with a letter or digit and holds only letters, digits, "-", "_" and single inner dots.'
+  }
+  return name.toLowerCase() === 'user' ? '"user" is how agents address you, so no session can have that name.' : null
+}
