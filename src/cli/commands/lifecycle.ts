@@ -1,0 +1,61 @@
+import { SennitError } from '../../shared/errors'
+import type { Session } from '../../shared/session'
+import type { JsonOption, SennitCommand } from '../command'
+import { call, withEngine } from '../connect'
+import { EXIT } from '../exit-codes'
+import { forEachSession } from '../for-each-session'
+import { report, tell } from '../output'
+
+function reportChanged(verb: string, sessions: Session[], options: JsonOption): void {
+  report(options, sessions, () => sessions.forEach(({ name }) => tell(`${verb} ${name}.`)))
+}
+
+function callForEach(operation: 'session.stop' | 'session.resume', names: string[]): Promise<Session[]> {
+  return withEngine((engine) => forEachSession(names, (session) => engine.call(operation, { session })))
+}
+
+async function resume(names: string[], options: JsonOption & { all?: boolean }): Promise<void> {
+  if (names.length > 0 === Boolean(options.all)) {
+    throw new SennitError('invalid-input', 'Name the sessions to resume, or give --all without names.', {
+      hint: '`sennit list --status stopped` shows those that can be resumed.',
+    })
+  }
+  if (!options.all) return reportChanged('Resumed', await callForEach('session.resume', names), options)
+  const { resumed, failed } = await call('session.resumeInterrupted', {})
+  if (failed.length > 0) process.exitCode = EXIT.failure
+  reportChanged('Resumed', resumed, options)
+  for (const { name, reason } of failed) tell(`error: ${name} could not be resumed. ${reason}`)
+  if (resumed.length + failed.length === 0) tell('No session was cut off. Resume one that you stopped by its name.')
+}
+
+export function register(program: SennitCommand): void {
+  program
+    .command('stop')
+    .description('End sessions and every process they started; worktrees stay')
+    .argument('<sessions...>', 'their names or ids')
+    .json('print the sessions as JSON')
+    .example('sennit stop auth')
+    .action(async (names: string[], options: JsonOption) =>
+      reportChanged('Stopped', await callForEach('session.stop', names), options),
+    )
+
+  program
+    .command('resume')
+    .description('Continue stopped sessions: the same conversation, in the same folder')
+    .argument('[sessions...]', 'their names or ids')
+    .option('--all', 'every session that a reboot or `engine stop` cut off')
+    .json('print the sessions as JSON')
+    .example('sennit resume auth')
+    .example('sennit resume --all')
+    .action(resume)
+
+  program
+    .command('clear')
+    .description('Move finished or failed sessions to Idle')
+    .argument('<sessions...>', 'their names or ids')
+    .json('print the sessions as JSON')
+    .example('sennit clear auth docs')
+    .action(async (sessions: string[], options: JsonOption) =>
+      reportChanged('Cleared', await call('session.clear', { sessions }), options),
+    )
+}

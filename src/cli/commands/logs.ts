@@ -1,0 +1,33 @@
+import type { JsonOption, SennitCommand } from '../command'
+import { call } from '../connect'
+import { followLogs } from '../follow-logs'
+import { wholeNumberFrom } from '../option-values'
+import { printJsonLine, printRaw } from '../output'
+import { printable } from '../printable'
+
+interface Options extends JsonOption {
+  lines: number
+  follow?: boolean
+  raw?: boolean
+}
+
+async function logs(session: string, { lines, follow, raw, json }: Options): Promise<void> {
+  const show = (text: string) => (json ? printJsonLine({ text }) : printRaw(raw ? text : printable(text)))
+  if (follow) return followLogs({ session, lines, raw }, show)
+  const text = await call('session.logs', { session, lines, raw })
+  show(raw || text === '' || text.endsWith('\n') ? text : `${text}\n`)
+}
+
+export function register(program: SennitCommand): void {
+  program
+    .command('logs')
+    .description("Print the end of a session's terminal as text")
+    .argument('<session>', 'its name or id')
+    .option('-n, --lines <count>', 'how many lines', wholeNumberFrom(1), 300)
+    .option('-f, --follow', 'go on printing until the process ends')
+    .option('--raw', 'keep colours and other escape sequences')
+    .json('print {"text": …}, one a line with --follow')
+    .example('sennit logs auth --lines 50')
+    .example('sennit logs auth -f')
+    .action(logs)
+}

@@ -1,0 +1,51 @@
+import type { Socket } from 'node:net'
+import 'vscode-jsonrpc/node'
+import { connectOrStartEngine } from '../main/platform/engine-socket'
+import { installationAt } from '../main/platform/installation'
+import { sennitPaths } from '../main/platform/paths'
+import { byteStream, connectIfListening } from '../main/platform/sockets'
+import type { Input, OperationName, Output } from '../shared/contract'
+import { engineClient, type EngineClient } from '../shared/engine-client'
+import { hasCode, SennitError } from '../shared/errors'
+import { tell } from './output'
+
+/** A command that connects more than once still warns once. */
+const warned = new Set<string>()
+
+function clientOver(socket: Socket): EngineClient {
+  const client = engineClient(byteStream(socket), process.env.SENNIT_TOKEN || undefined)
+  client.onWarning((text) => {
+    if (!warned.has(text)) tell(`warning: ${text}`)
+    warned.add(text)
+  })
+  return client
+}
+
+/** Null when no engine runs. */
+export async function connectIfRunning(): Promise<EngineClient | null> {
+  const { engineSocket } = sennitPaths()
+  try {
+    const socket = await connectIfListening(engineSocket)
+    return socket && clientOver(socket)
+  } catch (cause) {
+    if (!hasCode(cause, 'EPERM', 'EACCES')) throw cause
+    throw new SennitError('forbidden', `This process is not allowed to open the engine's socket, ${engineSocket}.`, {
+      hint: "An agent's sandbox can block sockets: run the command outside it, as the user who owns that folder.",
+      cause,
+    })
+  }
+}
+
+/** Starts the engine if none runs. */
+export async function connect(): Promise<EngineClient> {
+  return (await connectIfRunning()) ?? clientOver(await connectOrStartEngine(sennitPaths(), installationAt(__dirname)))
+}
+
+export async function withEngine<Result>(work: (engine: EngineClient) => Promise<Result>): Promise<Result> {
+  const engine = await connect()
+  return work(engine).finally(() => engine.close())
+}
+
+export function call<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+  return withEngine((engine) => engine.call(name, input))
+}

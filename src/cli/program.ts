@@ -1,0 +1,33 @@
+import { version } from '../../package.json'
+import { SennitCommand } from './command'
+
+/** In the order `--help` lists them. A call loads only the file that holds its command. */
+const GROUPS: [names: string[], load: () => Promise<{ register(program: SennitCommand): void }>][] = [
+  [['new'], () => import('./commands/new')],
+  [['list'], () => import('./commands/list')],
+  [['logs'], () => import('./commands/logs')],
+  [['type', 'status'], () => import('./commands/type')],
+  [['wait'], () => import('./commands/wait')],
+  [['stop', 'resume', 'clear'], () => import('./commands/lifecycle')],
+  [['events'], () => import('./commands/events')],
+  [['project'], () => import('./commands/project')],
+  [['engine'], () => import('./commands/engine')],
+  [['hook'], () => import('./commands/hook')],
+]
+
+/** Holds the command called `name`, or every command if there is none by that name. */
+export async function buildProgram(name?: string): Promise<SennitCommand> {
+  const program = new SennitCommand('sennit')
+    .description('Run many coding agents at once, each in its own git worktree.')
+    .version(version)
+    .example('sennit new auth --prompt "Add token refresh"')
+    .example('sennit wait auth')
+    .exitOverride()
+    .showHelpAfterError('Add --help to see what the command takes.')
+    .addHelpText('afterAll', ({ command }) =>
+      command instanceof SennitCommand ? ['\nExamples:', ...command.examples].join('\n  ') : '',
+    )
+  const named = GROUPS.filter(([names]) => name !== undefined && names.includes(name))
+  for (const [, load] of named.length > 0 ? named : GROUPS) (await load()).register(program)
+  return program
+}
