@@ -1,0 +1,68 @@
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import type { Permissions } from '../../shared/session'
+import type { Agent, Launch } from './agent'
+import { readClaudeHook, TURN_EVENTS } from './claude-hooks'
+import { lastClaudeReply } from './claude-transcript'
+
+const MODES: Record<Permissions, string> = {
+  ask: 'manual',
+  edits: 'acceptEdits',
+  auto: 'auto',
+  bypass: 'bypassPermissions',
+}
+
+/** Claude waits for each hook, so a stuck engine may delay it this long and no longer. */
+const HOOK_TIMEOUT_SECONDS = 5
+
+/** Linux refuses a single argument of 128 KiB. */
+const MAX_ARGUMENT_BYTES = 120_000
+
+/** Claude merges these hooks with the user's own, and reads the token from its environment. */
+function settings({ hookUrl, hookCommand }: Launch): object {
+  const post = {
+    type: 'http',
+    url: hookUrl,
+    headers: { Authorization: 'Bearer $SENNIT_TOKEN' },
+    allowedEnvVars: ['SENNIT_TOKEN'],
+    timeout: HOOK_TIMEOUT_SECONDS,
+  }
+  return {
+    hooks: {
+      // The one event that Claude does not send over HTTP.
+      SessionStart: [{ hooks: [{ type: 'command', command: hookCommand, timeout: HOOK_TIMEOUT_SECONDS }] }],
+      ...Object.fromEntries(TURN_EVENTS.map((event) => [event, [{ hooks: [post] }]])),
+    },
+  }
+}
+
+export const claude: Agent = {
+  label: 'Claude Code',
+  command: 'claude',
+  installHint: 'Install it with: npm install -g @anthropic-ai/claude-code',
+  takesModel: true,
+  takesPermissions: true,
+  reportsStatus: true,
+  pastesByLine: true,
+
+  async launch(launch) {
+    const { conversation, model, permissions, prompt, stateFolder } = launch
+    const settingsFile = join(stateFolder, 'claude-settings.json')
+    await writeFileAtomic(settingsFile, JSON.stringify(settings(launch)), { mode: 0o600, fsync: false })
+    const args = [
+      '--settings',
+      settingsFile,
+      conversation.kind === 'new' ? '--session-id' : '--resume',
+      conversation.id,
+    ]
+    if (model) args.push(`--model=${model}`)
+    if (permissions) args.push('--permission-mode', MODES[permissions])
+    if (!prompt) return { args }
+    return Buffer.byteLength(prompt) > MAX_ARGUMENT_BYTES
+      ? { args, typePrompt: true }
+      : { args: [...args, '--', prompt] }
+  },
+
+  readHook: readClaudeHook,
+  lastReply: lastClaudeReply,
+}

@@ -1,0 +1,97 @@
+import { isAbsolute, relative } from 'node:path'
+import type { HookFacts } from './agent'
+
+/** A use of a tool, whichever agent made it. */
+export type ToolCall =
+  | { kind: 'command'; command: string }
+  | { kind: 'read'; path: string }
+  | { kind: 'write'; path: string; content: string }
+  | { kind: 'edit'; path: string; before: string; after: string; everywhere: boolean }
+  | { kind: 'look'; verb: string; subject: string }
+  | { kind: 'questions'; questions: { text: string; options: string[] }[] }
+  | { kind: 'plan'; plan: string | undefined }
+  | { kind: 'other'; name: string; input: unknown }
+
+/** More than a card has room for. */
+const MAX_ACTIVITY_LENGTH = 160
+
+/** Several screens of code. A detail travels with every update of its session, so it cannot be unbounded. */
+const MAX_DETAIL_LENGTH = 20_000
+
+/** One line for a card, such as "Edit src/a.ts". */
+export function activityOf(call: ToolCall, cwd: string): string {
+  const line = describe(call, cwd).replace(/\s+/g, ' ').trim()
+  return line.length > MAX_ACTIVITY_LENGTH ? `${line.slice(0, MAX_ACTIVITY_LENGTH - 1)}…` : line
+}
+
+function describe(call: ToolCall, cwd: string): string {
+  switch (call.kind) {
+    case 'command':
+      return `Run ${call.command}`
+    case 'read':
+      return `Read ${shortPath(call.path, cwd)}`
+    case 'write':
+      return `Write ${shortPath(call.path, cwd)}`
+    case 'edit':
+      return `Edit ${shortPath(call.path, cwd)}`
+    case 'look':
+      return `${call.verb} ${call.subject}`
+    case 'questions':
+      return 'Ask a question'
+    case 'plan':
+      return 'Present a plan'
+    case 'other':
+      return `Use ${call.name}`
+  }
+}
+
+type Request = NonNullable<HookFacts['request']>
+
+/** What a person needs to see to answer the dialog that this call brings up. */
+export function requestOf(call: ToolCall, cwd: string): Request {
+  switch (call.kind) {
+    case 'command':
+      return permission('run a command', call.command)
+    case 'read':
+      return permission(`read ${shortPath(call.path, cwd)}`)
+    case 'write':
+      return permission(`write ${shortPath(call.path, cwd)}`, marked('+', call.content))
+    case 'edit':
+      return permission(
+        `edit ${shortPath(call.path, cwd)}${call.everywhere ? ', at every match' : ''}`,
+        [marked('-', call.before), marked('+', call.after)].filter(Boolean).join('\n'),
+      )
+    case 'look':
+      return permission(call.verb.toLowerCase(), call.subject)
+    case 'plan':
+      return permission('start on its plan', call.plan)
+    case 'other':
+      return permission(`use ${call.name}`, JSON.stringify(call.input, null, 2))
+    case 'questions': {
+      const [first, ...later] = call.questions
+      const detail = later.length > 0 ? later.map(({ text }) => `Then: ${text}`).join('\n') : undefined
+      return { kind: 'question', text: first?.text ?? 'Has a question', options: first?.options, detail }
+    }
+  }
+}
+
+function permission(action: string, detail?: string): Request {
+  const hidden = (detail?.length ?? 0) - MAX_DETAIL_LENGTH
+  return {
+    kind: 'permission',
+    text: `Wants to ${action}`,
+    detail:
+      hidden > 0 ? `${detail?.slice(0, MAX_DETAIL_LENGTH)}\n… and ${hidden} more characters, in the terminal` : detail,
+  }
+}
+
+function marked(sign: string, text: string): string {
+  const lines = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/)
+  return lines.map((line) => `${sign} ${line}`).join('\n')
+}
+
+/** A path outside the agent's folder stays absolute, so that it stands out. */
+function shortPath(path: string, cwd: string): string {
+  const inner = isAbsolute(path) ? relative(cwd, path) : path
+  return inner === '' || inner.split('/')[0] === '..' ? path : inner
+}
