@@ -12,6 +12,6 @@ if (!existsSync(stamp) || !readFileSync(stamp).equals(readFileSync(lock))) {
   console.error('Installing the agent CLIs for the tests in .cache/agents')
   rmSync(stamp, { force: true })
   cpSync(manifests, target, { recursive: true })
-  execFileSync('npm', ['ci', '--prefix', target, '--no-audit', '--no-fund'], { cwd: target, stdio: 'inherit' })
+  execFileSync('npm', ['ci', '--no-audit', '--no-fund'], { cwd: target, stdio: 'inherit' })
   copyFileSync(lock, stamp)
 }

@@ -15,9 +15,6 @@ const MODES: Record<Permissions, string> = {
 /** Claude waits for each hook, so a stuck engine may delay it this long and no longer. */
 const HOOK_TIMEOUT_SECONDS = 5
 
-/** Linux refuses a single argument of 128 KiB. */
-const MAX_ARGUMENT_BYTES = 120_000
-
 /** Claude merges these hooks with the user's own, and reads the token from its environment. */
 function settings({ hookUrl, hookCommand }: Launch): object {
   const post = {
@@ -57,10 +54,8 @@ export const claude: Agent = {
     ]
     if (model) args.push(`--model=${model}`)
     if (permissions) args.push('--permission-mode', MODES[permissions])
-    if (!prompt) return { args }
-    return Buffer.byteLength(prompt) > MAX_ARGUMENT_BYTES
-      ? { args, typePrompt: true }
-      : { args: [...args, '--', prompt] }
+    if (prompt) args.push('--', prompt)
+    return { args }
   },
 
   readHook: readClaudeHook,

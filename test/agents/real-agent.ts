@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs'
+import { networkInterfaces } from 'node:os'
+import { join } from 'node:path'
+import { projectRoot } from '../sandbox'
+import { claudeCli } from './claude-cli'
+import { startModel } from './model'
+
+const CLIS = { claude: claudeCli }
+
+const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`
+
+/**
+ * Puts a real agent CLI on a sandbox's PATH, with a dummy key and a scripted model of its own. Resolves to that
+ * model (see model.ts), which the caller closes. `trusted` lists the repositories the CLI will not ask about.
+ */
+export async function useRealAgent(sandbox, name, { trusted = [] } = {}) {
+  const addresses = Object.values(networkInterfaces()).flat()
+  if (addresses.length === 0 || addresses.some(({ internal }) => !internal)) {
+    throw new Error('Real agents run only where loopback is the whole network. `npm test` sets that up with unshare.')
+  }
+  const program = join(projectRoot, '.cache/agents/node_modules/.bin', name)
+  if (!existsSync(program)) throw new Error(`${name} is not installed. Run: npx tsx scripts/install-agents.ts`)
+
+  const model = await startModel(CLIS[name].api)
+  const env = CLIS[name].prepare(sandbox, { modelUrl: model.url, trusted })
+  // In a launcher, so that they hold for an engine that is already running.
+  const exports = Object.entries(env).map(([key, value]) => `export ${key}=${quoted(value)}\n`)
+  sandbox.program(name, `#!/bin/sh\n${exports.join('')}exec ${quoted(program)} "$@"\n`)
+  return model
+}
