@@ -1,0 +1,67 @@
+import { spawnSync } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { networkInterfaces } from 'node:os'
+import { resolve } from 'node:path'
+import which from 'which'
+import { installedElectron } from '../src/cli/electron-binary'
+
+const root = resolve(import.meta.dirname, '..')
+const onPath = (program: string) => which.sync(program, { nothrow: true })
+
+/** Put before a command, runs it with the same files and user, and no network but loopback. */
+export const WITHOUT_NETWORK = ['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent', '--'] as const
+
+const CHROMIUMS = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+]
+
+export function chromiumPath(): string | undefined {
+  return process.env.CHROMIUM_PATH || (CHROMIUMS.map(onPath).find(Boolean) ?? undefined)
+}
+
+export function electronPath(): string | undefined {
+  return installedElectron(resolve(root, 'node_modules/electron'))
+}
+
+function seesOnlyLoopback(): boolean {
+  const addresses = Object.values(networkInterfaces()).flat()
+  return process.platform === 'linux' && addresses.every((address) => address?.internal)
+}
+
+/** What some tests need beyond Node, git and a compiler. */
+export const REQUIREMENTS = {
+  chromium: {
+    tests: 'the browser tests',
+    fix: 'Install Chromium or Chrome (apt install chromium), or set CHROMIUM_PATH.',
+    met: chromiumPath,
+  },
+  electron: {
+    tests: 'the desktop tests',
+    fix: 'On Linux, run `npx install-electron` and `apt install xvfb xdotool dbus dunst libnotify4`.',
+    met: () => electronPath() && ['Xvfb', 'xdotool', 'dbus-daemon', 'dunst'].every(onPath),
+  },
+  bubblewrap: {
+    tests: 'the tests that need a sandbox or a network namespace',
+    fix: 'On Linux, install bubblewrap (apt install bubblewrap) and allow unprivileged user namespaces.',
+    met: () => spawnSync(WITHOUT_NETWORK[0], [...WITHOUT_NETWORK.slice(1), 'true']).status === 0,
+  },
+  tmux: { tests: 'the tests that run in tmux', fix: 'Install tmux.', met: () => onPath('tmux') },
+  zsh: { tests: 'the tests of zsh', fix: 'Install zsh.', met: () => onPath('zsh') },
+  fish: { tests: 'the tests of fish', fix: 'Install fish.', met: () => onPath('fish') },
+  agents: {
+    tests: 'the tests of real agent CLIs',
+    fix: 'Run `npx tsx scripts/install-agents.ts`, then `npm test`, which needs bubblewrap to cut them off the network.',
+    met: () => existsSync(resolve(root, '.cache/agents/installed.json')) && seesOnlyLoopback(),
+  },
+}
+
+/** Whether the tests that need this can run. In CI, where nothing may be skipped, it throws instead of saying no. */
+export function has(name: keyof typeof REQUIREMENTS): boolean {
+  const { met, tests, fix } = REQUIREMENTS[name]
+  if (met()) return true
+  if (process.env.CI === 'true') throw new Error(`CI may not skip ${tests}. ${fix}`)
+  return false
+}
