@@ -12,6 +12,7 @@ const GROUPS: [names: string[], load: () => Promise<{ register(program: SennitCo
   [['events'], () => import('./commands/events')],
   [['project'], () => import('./commands/project')],
   [['engine'], () => import('./commands/engine')],
+  [['open'], () => import('./commands/open')],
   [['demo', 'demo-agent'], () => import('./commands/demo')],
   [['hook'], () => import('./commands/hook')],
 ]
