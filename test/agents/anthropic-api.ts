@@ -11,7 +11,8 @@ export function anthropicApi(toolCall) {
     write(response, step, { model }) {
       if (step.fail) {
         const error = { type: 'api_error', message: step.message ?? 'Scripted failure' }
-        response.writeHead(step.fail, { 'content-type': 'application/json' })
+        // Otherwise a client backs off for minutes before it gives up.
+        response.writeHead(step.fail, { 'content-type': 'application/json', 'x-should-retry': 'false' })
         return response.end(JSON.stringify({ type: 'error', error }))
       }
       const call = step.reply === undefined ? toolCall(step) : null

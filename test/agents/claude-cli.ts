@@ -21,7 +21,7 @@ export const claudeCli = {
   prepare(sandbox, { modelUrl, trusted }) {
     const projects = Object.fromEntries(trusted.map((path) => [path, { hasTrustDialogAccepted: true }]))
     writeFiles(sandbox.home, {
-      '.claude.json': JSON.stringify({ hasCompletedOnboarding: true, projects }),
+      '.claude.json': JSON.stringify({ hasCompletedOnboarding: true, hasSeenAutoDefaultNudge: true, projects }),
       // Claude's default mode has a second model judge each action, which a script cannot stand in for.
       '.claude/settings.json': JSON.stringify({ permissions: { defaultMode: 'manual' } }),
     })

@@ -54,7 +54,8 @@ export const claude: Agent = {
     ]
     if (model) args.push(`--model=${model}`)
     if (permissions) args.push('--permission-mode', MODES[permissions])
-    if (prompt) args.push('--', prompt)
+    // Even after `--`, a lone word such as "update" would run Claude's subcommand of that name.
+    if (prompt) args.push('--', /\s/.test(prompt) ? prompt : `${prompt} `)
     return { args }
   },
 
