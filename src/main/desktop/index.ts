@@ -1,1 +1,95 @@
-export {}
+import { mkdirSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { app, globalShortcut, Menu, nativeTheme } from 'electron'
+import 'vscode-jsonrpc/node'
+import type { ByteStream } from '../../shared/connection'
+import { engineClient } from '../../shared/engine-client'
+import { SennitError } from '../../shared/errors'
+import type { EngineState } from '../../shared/events'
+import { followState } from '../../shared/live-state'
+import { connectOrStartEngine } from '../platform/engine-socket'
+import { installationAt } from '../platform/installation'
+import { sennitPaths } from '../platform/paths'
+import { byteStream, connectIfListening } from '../platform/sockets'
+import { serveBridge } from './bridge'
+import { guardPages } from './guards'
+import { openMainWindow } from './main-window'
+import { openMemory } from './memory'
+import { setApplicationMenu } from './menu'
+import { createNotifier } from './notifications'
+import { declareScheme, servePage } from './page'
+import { quitLeavingAgents } from './quit'
+import { image } from './resources'
+import { applySettings } from './settings'
+import { createTray } from './tray'
+
+const paths = sennitPaths()
+const profile = join(paths.home, 'desktop')
+// `process.execPath` is Electron here, whose Node the native modules were not built for.
+const installation = installationAt(dirname(__dirname), process.env.SENNIT_NODE || 'node')
+
+async function reachEngine(start: boolean): Promise<ByteStream> {
+  const socket = await (start ? connectOrStartEngine(paths, installation) : connectIfListening(paths.engineSocket))
+  if (socket) return byteStream(socket)
+  throw new SennitError('engine-unavailable', 'The engine is not running.')
+}
+
+/** `sennit open` waits for this, and serves the browser if it never comes. */
+function reportShown(): void {
+  if (process.connected) process.send?.('shown', (error: Error | null) => error && console.error(error))
+}
+
+async function run(): Promise<void> {
+  await app.whenReady()
+  const memory = openMemory(join(profile, 'window.json'))
+  nativeTheme.themeSource = memory.recall().theme ?? 'system'
+  guardPages()
+  servePage(installation.renderer)
+  const window = openMainWindow(memory, reportShown)
+  serveBridge(window, reachEngine)
+
+  let state: EngineState | undefined
+  const quit = () => void quitLeavingAgents(state?.sessions ?? [], memory)
+  const tray = createTray(window, quit)
+  const notifier = createNotifier(window)
+  const following = new AbortController()
+  setApplicationMenu(window, quit)
+  app.dock?.setIcon(image('icon'))
+  app.on('second-instance', () => window.show())
+  app.on('activate', () => window.show())
+  app.on('will-quit', () => {
+    following.abort()
+    notifier.dispose()
+    tray.dispose()
+    globalShortcut.unregisterAll()
+  })
+
+  await followState({
+    signal: following.signal,
+    connect: async (first) => engineClient(await reachEngine(first)),
+    onConnected: () => following.signal.aborted || tray.update(state?.sessions ?? null),
+    onLost: () => tray.update(null),
+    onState(next, events) {
+      if (following.signal.aborted) return
+      if (next.config !== state?.config) applySettings(next.config.settings, window, memory)
+      state = next
+      tray.update(next.sessions)
+      notifier.update(next, events)
+    },
+  })
+}
+
+mkdirSync(profile, { recursive: true, mode: 0o700 })
+// The single-instance lock lives in the profile, which makes it one app per SENNIT_HOME.
+app.setPath('userData', profile)
+if (app.requestSingleInstanceLock()) {
+  declareScheme()
+  // Spares building the default menu.
+  Menu.setApplicationMenu(null)
+  // Wayland grants global shortcuts only through its portal.
+  app.commandLine.appendSwitch('enable-features', 'GlobalShortcutsPortal')
+  run().catch((error: unknown) => {
+    console.error(error)
+    app.exit(1)
+  })
+} else app.exit(0)

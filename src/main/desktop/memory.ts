@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod/mini'
+
+const remembered = z.partial(
+  z.object({
+    bounds: z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int() }),
+    maximized: z.boolean(),
+    /** A copy of the setting, which is needed before the engine answers. */
+    theme: z.enum(['system', 'light', 'dark']),
+    toldAboutQuitting: z.boolean(),
+  }),
+)
+type Remembered = z.infer<typeof remembered>
+
+/** What the shell keeps from one run to the next. None of it is precious, so a damaged file reads as an empty one. */
+export interface Memory {
+  recall(): Remembered
+  remember(changes: Remembered): void
+}
+
+function read(file: string): Remembered {
+  try {
+    return remembered.parse(JSON.parse(readFileSync(file, 'utf8')))
+  } catch {
+    return {}
+  }
+}
+
+export function openMemory(file: string): Memory {
+  let current = read(file)
+  return {
+    recall: () => current,
+    remember(changes) {
+      current = { ...current, ...changes }
+      try {
+        writeFileAtomic.sync(file, JSON.stringify(current), { fsync: false })
+      } catch (error) {
+        console.error(error)
+      }
+    },
+  }
+}
