@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { networkInterfaces } from 'node:os'
 import { resolve } from 'node:path'
 import which from 'which'
+import { browserLaunchOptions } from '../e2e/chromium'
 import { installedElectron } from '../src/cli/electron-binary'
 
 const root = resolve(import.meta.dirname, '..')
@@ -11,22 +12,11 @@ const onPath = (program: string) => which.sync(program, { nothrow: true })
 /** Put before a command, runs it with the same files and user, and no network but loopback. */
 export const WITHOUT_NETWORK = ['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent', '--'] as const
 
-const CHROMIUMS = [
-  'chromium',
-  'chromium-browser',
-  'google-chrome',
-  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-]
-
-export function chromiumPath(): string | undefined {
-  return process.env.CHROMIUM_PATH || (CHROMIUMS.map(onPath).find(Boolean) ?? undefined)
-}
-
 export function electronPath(): string | undefined {
   return installedElectron(resolve(root, 'node_modules/electron'))
 }
 
-function seesOnlyLoopback(): boolean {
+export function seesOnlyLoopback(): boolean {
   const addresses = Object.values(networkInterfaces()).flat()
   return process.platform === 'linux' && addresses.every((address) => address?.internal)
 }
@@ -35,8 +25,8 @@ function seesOnlyLoopback(): boolean {
 export const REQUIREMENTS = {
   chromium: {
     tests: 'the browser tests',
-    fix: 'Install Chromium or Chrome (apt install chromium), or set CHROMIUM_PATH.',
-    met: chromiumPath,
+    fix: 'Put Chromium or Chrome on PATH (apt install chromium).',
+    met: () => browserLaunchOptions.executablePath,
   },
   electron: {
     tests: 'the desktop tests',
