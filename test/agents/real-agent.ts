@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs'
-import { networkInterfaces } from 'node:os'
 import { join } from 'node:path'
+import { has, REQUIREMENTS } from '../requirements'
 import { projectRoot } from '../sandbox'
 import { claudeCli } from './claude-cli'
 import { startModel } from './model'
@@ -14,12 +13,8 @@ const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`
  * model (see model.ts), which the caller closes. `trusted` lists the repositories the CLI will not ask about.
  */
 export async function useRealAgent(sandbox, name, { trusted = [] } = {}) {
-  const addresses = Object.values(networkInterfaces()).flat()
-  if (addresses.length === 0 || addresses.some(({ internal }) => !internal)) {
-    throw new Error('Real agents run only where loopback is the whole network. `npm test` sets that up with unshare.')
-  }
+  if (!has('agents')) throw new Error(`A real agent runs only with no network but loopback. ${REQUIREMENTS.agents.fix}`)
   const program = join(projectRoot, '.cache/agents/node_modules/.bin', name)
-  if (!existsSync(program)) throw new Error(`${name} is not installed. Run: npx tsx scripts/install-agents.ts`)
 
   const model = await startModel(CLIS[name].api)
   const env = CLIS[name].prepare(sandbox, { modelUrl: model.url, trusted })
