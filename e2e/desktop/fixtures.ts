@@ -1,0 +1,69 @@
+import { appendFileSync, readlinkSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { _electron } from '@playwright/test'
+import { electronPath, has } from '../../test/requirements'
+import { projectRoot, until } from '../../test/sandbox'
+import { test as base } from '../fixtures'
+import { startScreen } from './screen'
+
+export { expect } from '../fixtures'
+
+/** The running app's pid, which Chromium writes into its single-instance lock. */
+export function appPid(sennit) {
+  return Number(readlinkSync(join(sennit.paths.home, 'desktop/SingletonLock')).split('-').at(-1))
+}
+
+export const test = base.extend({
+  screen: async ({ sennit }, use) => {
+    base.skip(!has('electron'), 'Needs Electron and a virtual desktop')
+    sennit.env.ELECTRON_OVERRIDE_DIST_PATH = dirname(electronPath())
+    const screen = await startScreen(sennit)
+    await use(screen)
+    await screen.dispose()
+  },
+
+  /** Starts the app, and resolves to it once its window shows. */
+  launch: async ({ sennit, screen }, use) => {
+    const apps = []
+    await use(async () => {
+      const env = { ...sennit.env, SENNIT_NODE: process.execPath }
+      const app = await _electron.launch({
+        executablePath: electronPath(),
+        args: [projectRoot],
+        env,
+        colorScheme: null,
+      })
+      apps.push(app)
+      const page = await app.firstWindow()
+      const window = await app.browserWindow(page)
+      const isVisible = () => window.evaluate((shown) => shown.isVisible())
+      await until(isVisible)
+      await screen.focus('Sennit$')
+      const chooseFromMenu = (label) =>
+        app.evaluate(({ Menu }, wanted) => {
+          const items = Menu.getApplicationMenu().items.flatMap(({ submenu }) => submenu.items)
+          setImmediate(() => items.find((item) => item.label === wanted).click())
+        }, label)
+      return { app, page, window, isVisible, chooseFromMenu }
+    })
+    for (const app of apps) await app.close()
+  },
+
+  /** Starts a session whose program reports whatever state it is told to. */
+  puppet: async ({ sennit, repo }, use) => {
+    sennit.program('puppet', `#!/bin/sh\nexec tail -n +1 -f "${sennit.root}/$SENNIT_SESSION_NAME.says"\n`)
+    sennit.config('[agents.puppet]\ncommand = "puppet"\n')
+    await use(async (name) => {
+      const say = (state) => appendFileSync(join(sennit.root, `${name}.says`), `\x1b]7501;state=${state}\x1b\\`)
+      say('working')
+      await sennit.cli('new', name, '--repo', repo, '--agent', 'puppet', '--background')
+      await sennit.reaches(name, { status: 'running' })
+      const reports = (state, status) => (say(state), sennit.reaches(name, { status }))
+      return {
+        asks: (text) => reports(`blocked:kind=question:msg=${Buffer.from(text).toString('base64')}`, 'waiting'),
+        works: () => reports('working', 'running'),
+        finishes: () => reports('done', 'done'),
+      }
+    })
+  },
+})
