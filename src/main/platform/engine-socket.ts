@@ -14,8 +14,9 @@ const RETRIES_PER_START = 50
 
 async function startEngine(paths: Paths, { node, engine }: Installation): Promise<StartOutcome> {
   const { spawnDetached } = await import('./detached')
+  const { withoutLaunchers } = await import('./inherited-environment')
   // The engine runs from `/`, where a relative SENNIT_HOME would mean another folder.
-  const env = { ...process.env, ...(process.env.SENNIT_HOME && { SENNIT_HOME: paths.home }) }
+  const env = { ...withoutLaunchers(process.env), ...(process.env.SENNIT_HOME && { SENNIT_HOME: paths.home }) }
   const child = spawnDetached(node, [engine], { log: paths.engineLog, env, ipc: true })
   child.ref()
   const result = await new Promise<StartOutcome>((resolve) => {

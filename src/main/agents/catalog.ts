@@ -1,0 +1,79 @@
+import { SennitError } from '../../shared/errors'
+import type { AgentInfo } from '../../shared/settings'
+import { didYouMean } from '../platform/nearest'
+import type { Platform } from '../platform/platform'
+import type { Agent } from './agent'
+import { claude } from './claude'
+import { adjustedAgent, plainAgent } from './configured'
+import { shell } from './shell'
+
+export type Agents = ReturnType<typeof createAgents>
+
+export function createAgents({ config, environment }: Platform) {
+  const builtIn = new Map<string, Agent>([
+    ['claude', claude],
+    ['shell', shell(environment.shell)],
+  ])
+
+  const names = () => [...new Set([...builtIn.keys(), ...Object.keys(config.current().agents)])]
+
+  /** Undefined once its table has been removed from the config. */
+  function find(name: string): Agent | undefined {
+    const { agents } = config.current()
+    const own = Object.hasOwn(agents, name) ? agents[name] : undefined
+    if (!own) return builtIn.get(name)
+    const base = builtIn.get(own.extends ?? name)
+    if (!base) return plainAgent(name, own)
+    return { ...adjustedAgent(base, own), label: builtIn.has(name) ? base.label : name }
+  }
+
+  /** The agent with this name in any letter case. */
+  function named(wanted: string): { name: string; agent: Agent } {
+    const all = names()
+    const name =
+      all.find((known) => known === wanted) ?? all.find((known) => known.toLowerCase() === wanted.toLowerCase())
+    const agent = name && find(name)
+    if (name && agent) return { name, agent }
+    const { path, problem } = config.state()
+    const choices = `Choose from ${all.join(', ')}, or add [agents.${wanted}] to ${path}.`
+    throw new SennitError('not-found', `There is no agent called "${wanted}".`, {
+      hint: problem
+        ? `The config has a mistake, so its latest changes are not in force: ${problem}`
+        : didYouMean(wanted, all, choices),
+    })
+  }
+
+  return {
+    find,
+    named,
+
+    /** The path of its program. */
+    async locate(agent: Agent): Promise<string> {
+      const path = await environment.locate(agent.command, { askAgain: true })
+      if (path) return path
+      throw new SennitError(
+        'not-installed',
+        `${agent.label} is not installed: "${agent.command}" is not on your PATH.`,
+        {
+          hint: agent.installHint,
+        },
+      )
+    },
+
+    list: () =>
+      Promise.all(
+        names().map(async (name): Promise<AgentInfo> => {
+          const { label, command, installHint, takesModel, takesPermissions } = named(name).agent
+          return {
+            name,
+            label,
+            command,
+            installHint,
+            takesModel,
+            takesPermissions,
+            path: await environment.locate(command),
+          }
+        }),
+      ),
+  }
+}

@@ -1,0 +1,43 @@
+import type { AgentConfig } from '../../shared/config-schema'
+import type { Agent, Launch } from './agent'
+
+/** Each placeholder is filled once, so a prompt that mentions another stays as written. */
+function fill(args: string[], values: Record<string, string | null>): string[] {
+  const unset = Object.keys(values).filter((key) => values[key] === null)
+  return args
+    .filter((arg) => !unset.some((key) => arg === `{${key}}`))
+    .map((arg) =>
+      arg.replaceAll(/\{(\w+)\}/g, (whole, key: string) => (Object.hasOwn(values, key) ? (values[key] ?? '') : whole)),
+    )
+}
+
+function argumentsOf(config: AgentConfig, { prompt, model, conversation }: Launch): string[] {
+  const own = (conversation.kind === 'resume' && config.resume_args) || config.args
+  const template = [...own, ...(model ? (config.model_args ?? []) : [])]
+  if (!template.some((arg) => arg.includes('{prompt}'))) template.push('{prompt}')
+  return fill(template, { prompt, model, conversation_id: conversation.id })
+}
+
+/** Any program, described by an `[agents.NAME]` table. */
+export function plainAgent(name: string, config: AgentConfig): Agent {
+  return {
+    label: name,
+    command: config.command ?? name,
+    installHint: `Install it, or correct \`command\` under [agents.${name}] in config.toml.`,
+    takesModel: config.model_args !== undefined,
+    takesPermissions: false,
+    launch: (launch) => ({ args: argumentsOf(config, launch), env: config.env }),
+  }
+}
+
+/** A built-in agent with the user's own command, leading arguments or variables. */
+export function adjustedAgent(agent: Agent, config: AgentConfig): Agent {
+  return {
+    ...agent,
+    command: config.command ?? agent.command,
+    async launch(launch) {
+      const plan = await agent.launch({ ...launch, env: { ...launch.env, ...config.env } })
+      return { ...plan, args: [...config.args, ...plan.args], env: { ...config.env, ...plan.env } }
+    },
+  }
+}

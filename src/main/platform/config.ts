@@ -1,0 +1,95 @@
+import { mkdirSync, statSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { watch } from 'chokidar'
+import writeFileAtomic from 'write-file-atomic'
+import { configSchema, type ConfigValues } from '../../shared/config-schema'
+import { explain, SennitError } from '../../shared/errors'
+import type { ConfigState } from '../../shared/settings'
+import type { Database } from './database'
+import type { Events } from './events'
+import { logFailure } from './log'
+import { remembered } from './remembered'
+import { readTextFile } from './text-file'
+import { readToml } from './toml-read'
+
+/** An editor that empties the file and then writes it has finished by then. */
+const SETTLE_MS = 50
+
+export interface Config {
+  /** The last good config. Throws if the file has never been good, rather than act on defaults nobody chose. */
+  current(): ConfigValues
+  state(): ConfigState
+  /** Rewrites the file's text, unless it has a mistake before or after. */
+  edit(change: (text: string) => string): void
+}
+
+function settingsOf({ ui, default_agent }: ConfigValues): ConfigState['settings'] {
+  const { font_family: fontFamily, font_size: fontSize, global_shortcut: globalShortcut, ...rest } = ui
+  return { ...rest, fontFamily, fontSize, globalShortcut, defaultAgent: default_agent }
+}
+
+export function createConfig(path: string, db: Database, events: Events): Config {
+  const lastGood = remembered<string>(db, 'last-good-config')
+  const announced = remembered<string>(db, 'config-announced')
+  const parse = (text: string) => readToml(path, text, configSchema)
+  let values: ConfigValues | undefined
+  let problem: string | null = null
+  let seen: string | undefined
+
+  function parseLastGood(): ConfigValues | undefined {
+    const text = lastGood.get()
+    try {
+      return text === undefined ? undefined : parse(text)
+    } catch {
+      // It was good for another version of Sennit.
+      return undefined
+    }
+  }
+
+  const describe = (): ConfigState => ({ path, problem, settings: settingsOf(values ?? parse('')) })
+
+  /** Runs on each use as well as on a save, so a command typed right after the save sees it. */
+  function refresh(): void {
+    const stats = statSync(path, { throwIfNoEntry: false, bigint: true })
+    const version = `${stats?.ino}:${stats?.ctimeNs}:${stats?.size}`
+    if (version === seen) return
+    seen = version
+    try {
+      const text = readTextFile(path) ?? ''
+      values = parse(text)
+      problem = null
+      if (text !== lastGood.get()) lastGood.set(text)
+    } catch (error) {
+      problem = explain(error)
+      values ??= parseLastGood()
+    }
+    const news = JSON.stringify([values, problem])
+    if (news !== announced.get())
+      events.commit({ type: 'config:changed', config: describe() }, () => announced.set(news))
+  }
+
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+  refresh()
+  const settled = setTimeout(refresh, SETTLE_MS)
+  // The folder is watched because the file may not exist yet, and editors replace it.
+  watch(dirname(path), { depth: 0, ignored: (file) => file !== path && file !== dirname(path) })
+    .on('all', () => settled.refresh())
+    .on('error', logFailure('Watching the config'))
+
+  return {
+    current() {
+      refresh()
+      if (!values) throw new SennitError('bad-config', problem ?? '', { hint: 'Correct the file and try again.' })
+      return values
+    },
+    state: () => (refresh(), describe()),
+    edit(change) {
+      const before = readTextFile(path) ?? ''
+      parse(before)
+      const after = change(before)
+      parse(after)
+      writeFileAtomic.sync(path, after)
+      refresh()
+    },
+  }
+}

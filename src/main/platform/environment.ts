@@ -1,0 +1,50 @@
+import { userInfo } from 'node:os'
+import which from 'which'
+import { withoutLaunchers, type Variables } from './inherited-environment'
+import { loginVariables } from './login-shell'
+import { expandHome } from './paths'
+
+export interface Environment {
+  /** The user's shell. */
+  shell: string
+  /** The environment of every process the engine starts. */
+  forChild(extra?: Variables): Promise<Variables>
+  /** Where a command is. With `askAgain` a miss asks the login shell anew, since it may have just been installed. */
+  locate(command: string, options?: { askAgain: boolean }): Promise<string | null>
+}
+
+/** `bin` goes first on the PATH. An app started from the desktop has a bare one, so the login shell's is added. */
+export function createEnvironment(bin: string): Environment {
+  const inherited = withoutLaunchers(process.env)
+  const shell = inherited.SHELL || userInfo().shell || '/bin/sh'
+
+  async function load(): Promise<Variables> {
+    const {
+      PWD: _pwd,
+      OLDPWD: _old,
+      SHLVL: _level,
+      _,
+      ...login
+    } = (await loginVariables(shell, inherited)) ?? inherited
+    const loginPath = login.PATH?.split(':') ?? []
+    // Folders that only the starting terminal had, such as a virtual environment, were put there to come first.
+    const own = inherited.PATH?.split(':').filter((folder) => !loginPath.includes(folder)) ?? []
+    const PATH = [...new Set([bin, ...own, ...loginPath])].filter(Boolean).join(':')
+    const home = inherited.SENNIT_HOME && { SENNIT_HOME: inherited.SENNIT_HOME }
+    return { LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8', ...login, ...home, PATH }
+  }
+
+  let base = load()
+  const find = async (command: string) => which(expandHome(command), { path: (await base).PATH, nothrow: true })
+
+  return {
+    shell,
+    forChild: async (extra) => ({ ...(await base), ...extra }),
+    async locate(command, options) {
+      const found = await find(command)
+      if (found || !options?.askAgain) return found
+      base = Promise.resolve(await load())
+      return find(command)
+    },
+  }
+}

@@ -1,0 +1,10 @@
+import { randomBytes } from 'node:crypto'
+
+/** Short enough to type. */
+export function newId(): string {
+  return randomBytes(6).toString('hex')
+}
+
+export function newToken(): string {
+  return randomBytes(32).toString('base64url')
+}

@@ -1,0 +1,25 @@
+import { createConfig, type Config } from './config'
+import type { Database } from './database'
+import { createEnvironment, type Environment } from './environment'
+import { createEvents, type Events } from './events'
+import { createGit, type Git } from './git'
+import type { Installation } from './installation'
+import type { Paths } from './paths'
+
+/** What every feature stands on. */
+export interface Platform {
+  paths: Paths
+  installation: Installation
+  db: Database
+  events: Events
+  config: Config
+  environment: Environment
+  git: Git
+}
+
+export function createPlatform(paths: Paths, installation: Installation, db: Database): Platform {
+  const events = createEvents(db)
+  const environment = createEnvironment(paths.bin)
+  const config = createConfig(paths.config, db, events)
+  return { paths, installation, db, events, config, environment, git: createGit(environment) }
+}

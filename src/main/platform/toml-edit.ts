@@ -1,0 +1,48 @@
+import { parseTOML } from 'toml-eslint-parser'
+import { locateAll, startsWith, type KeyPath, type Located } from './toml-tree'
+
+export type TomlValue = string | number | boolean | string[]
+
+/** JSON's strings, numbers and booleans are TOML's too, but for a raw DEL. */
+function formatValue(value: TomlValue): string {
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(', ')}]`
+  return JSON.stringify(value).replaceAll('\x7f', '\\u007f')
+}
+
+function formatKey(path: KeyPath): string {
+  return path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : formatValue(key))).join('.')
+}
+
+function endOfLine(text: string, from: number): number {
+  const length = text.slice(from).search(/\r?\n/)
+  return length < 0 ? text.length : from + length
+}
+
+/** Sets one key, and leaves every other character, comments included, as it was. */
+export function setTomlValue(text: string, path: KeyPath, value: TomlValue): string {
+  const newline = text.includes('\r\n') ? '\r\n' : '\n'
+  const splice = (from: number, to: number, insert: string) => text.slice(0, from) + insert + text.slice(to)
+  const above = locateAll(parseTOML(text)).filter((entry) => startsWith(path, entry.path))
+  const { node, path: base } = above.reduce((deepest: Located, entry) =>
+    entry.path.length >= deepest.path.length ? entry : deepest,
+  )
+  if (node.type === 'TOMLKeyValue') return splice(...node.value.range, formatValue(value))
+
+  const rest = path.slice(base.length)
+  const line = `${formatKey(rest)} = ${formatValue(value)}`
+  const pairs = node.body.filter((entry) => entry.type === 'TOMLKeyValue')
+  if (node.type === 'TOMLInlineTable') {
+    return splice(node.range[0] + 1, node.range[0] + 1, ` ${line}${pairs.length > 0 ? ',' : ' '}`)
+  }
+  // A table begun with dotted keys cannot be given a header later.
+  const isDotted = pairs.some(({ key }) => startsWith(rest, [text.slice(...key.keys[0]!.range)]))
+  if (rest.length > 1 && !isDotted) {
+    const header = `[${formatKey(path.slice(0, -1).filter((key) => typeof key === 'string'))}]`
+    const entry = `${formatKey(path.slice(-1))} = ${formatValue(value)}`
+    return [...(text.trim() ? [text.trimEnd(), ''] : []), header, entry, ''].join(newline)
+  }
+  const previous = pairs.at(-1) ?? (node.type === 'TOMLTable' ? node.key : undefined)
+  if (!previous) return line + newline + text
+  const at = endOfLine(text, previous.range[1])
+  return splice(at, at, newline + line)
+}

@@ -1,0 +1,73 @@
+import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser'
+import { z } from 'zod'
+import { SennitError } from '../../shared/errors'
+import { didYouMean } from './nearest'
+import { locateAll, plainKey, startsWith } from './toml-tree'
+
+const MAX_TOML_CHARACTERS = 1_000_000
+
+type Mistake = (path: PropertyKey[], message: string) => SennitError
+
+function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date)
+}
+
+/** Respells keys and choices as the schema has them, so that letter case does not matter, and refuses unknown keys. */
+function conform(schema: z.core.$ZodType, value: unknown, path: PropertyKey[], mistake: Mistake): unknown {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
+    return conform(schema.unwrap(), value, path, mistake)
+  }
+  if (schema instanceof z.ZodPipe) return conform(schema.in, value, path, mistake)
+  if (schema instanceof z.ZodEnum && typeof value === 'string') return value.trim().toLowerCase()
+  if (schema instanceof z.ZodArray && Array.isArray(value)) {
+    return value.map((item, index) => conform(schema.element, item, [...path, index], mistake))
+  }
+  if (!isTable(value)) return value
+  if (schema instanceof z.ZodRecord) {
+    const entries = Object.entries(value)
+    return Object.fromEntries(
+      entries.map(([key, item]) => [key, conform(schema.valueType, item, [...path, key], mistake)]),
+    )
+  }
+  if (!(schema instanceof z.ZodObject)) return value
+  const known = Object.keys(schema.shape)
+  const table: Record<string, unknown> = {}
+  for (const [written, item] of Object.entries(value)) {
+    const key = plainKey(written)
+    const here = [...path, written]
+    if (!known.includes(key))
+      throw mistake(here, `Unknown key. ${didYouMean(key, known, `Known here: ${known.join(', ')}.`)}`)
+    if (key in table) throw mistake(here, 'This key is set twice.')
+    table[key] = conform(schema.shape[key], item, here, mistake)
+  }
+  return table
+}
+
+/** The line of a key, or of the closest table above it if the key is missing. */
+function lineOf(document: AST.TOMLProgram, path: PropertyKey[]): number {
+  const all = locateAll(document)
+  const found =
+    all.find((entry) => startsWith(entry.path, path)) ??
+    all.filter((entry) => startsWith(path, entry.path)).toSorted((a, b) => b.path.length - a.path.length)[0]
+  return found?.node.loc.start.line ?? 1
+}
+
+/** Reads TOML against a schema. A mistake is reported with file, line and key. */
+export function readToml<Schema extends z.ZodType>(file: string, text: string, schema: Schema): z.output<Schema> {
+  if (text.length > MAX_TOML_CHARACTERS) throw new SennitError('bad-config', `${file} is over the limit of 1 MB.`)
+  let document: AST.TOMLProgram
+  try {
+    document = parseTOML(text)
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error
+    throw new SennitError('bad-config', `${file}:${error.lineNumber}: Not valid TOML: ${error.message}.`)
+  }
+  const mistake: Mistake = (path, message) =>
+    new SennitError('bad-config', `${file}:${lineOf(document, path)}: ${z.core.toDotPath(path)}: ${message}`)
+  const result = schema.safeParse(conform(schema, getStaticTOMLValue(document), [], mistake), {
+    error: (issue) => (issue.input === undefined ? 'This key is required.' : undefined),
+  })
+  if (result.success) return result.data
+  const [issue] = result.error.issues
+  throw mistake(issue?.path ?? [], (issue?.message ?? 'Not valid').replace(/(?<![.?])$/, '.'))
+}

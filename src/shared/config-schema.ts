@@ -1,0 +1,33 @@
+import { z } from 'zod'
+import { uiFields } from './contract/engine'
+
+const args = z.array(z.string())
+
+const agent = z.object({
+  /** A built-in agent whose status, hooks and resume this one shares. */
+  extends: z.enum(['claude', 'shell']).optional(),
+  command: z.string().min(1).optional(),
+  args: args.default([]),
+  resume_args: args.optional(),
+  model_args: args.optional(),
+  env: z.record(z.string(), z.string()).default({}),
+})
+
+const ui = z.object({
+  theme: uiFields.theme.default('system'),
+  font_family: uiFields.fontFamily.default(''),
+  font_size: uiFields.fontSize.default(13),
+  notifications: uiFields.notifications.default(true),
+  global_shortcut: uiFields.globalShortcut.default(true),
+  editor: uiFields.editor.default(''),
+})
+
+/** config.toml, with keys as they are written there. */
+export const configSchema = z.object({
+  default_agent: z.string().min(1).default('claude'),
+  agents: z.record(z.string(), agent).default({}),
+  ui: ui.prefault({}),
+})
+
+export type ConfigValues = z.output<typeof configSchema>
+export type AgentConfig = z.output<typeof agent>
