@@ -1,1 +1,78 @@
-export {}
+import { once } from 'node:events'
+import { chmodSync, mkdirSync, rmSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import { SennitError } from '../../shared/errors'
+import { openDatabase, takeLock } from '../platform/database'
+import type { StartOutcome } from '../platform/engine-socket'
+import { installationAt } from '../platform/installation'
+import { logFailure } from '../platform/log'
+import { privateFolder, sennitPaths } from '../platform/paths'
+import { createPlatform } from '../platform/platform'
+import { writeCliShim } from './cli-shim'
+import { connectionServer } from './connections'
+import { createDispatch } from './dispatch'
+import { httpServer } from './http'
+import { listenOnLoopback } from './http-port'
+import { migrations } from './migrations'
+import { createServices } from './services'
+import { createTokens } from './tokens'
+
+/** Time for the reply to `engine.stop` to be written. */
+const EXIT_DELAY_MS = 20
+
+async function start(): Promise<StartOutcome> {
+  const paths = sennitPaths()
+  mkdirSync(paths.home, { recursive: true })
+  chmodSync(paths.home, 0o700)
+  const lock = takeLock(join(privateFolder(paths.run), 'engine.lock'))
+  if (!lock) return { outcome: 'busy' }
+
+  const db = openDatabase(paths.database, migrations)
+  const platform = createPlatform(paths, installationAt(__dirname), db)
+  writeCliShim(platform)
+  const { server, origin } = await listenOnLoopback(db)
+  const sockets = createServer()
+
+  function exit(): void {
+    sockets.close()
+    setTimeout(() => {
+      db.close()
+      // Naming the lock here also keeps it from being collected, which would release it.
+      lock?.close()
+      process.exit(0)
+    }, EXIT_DELAY_MS)
+  }
+
+  const serving = createServices(platform, origin).then((services) => {
+    const tokens = createTokens(services)
+    const serveConnection = connectionServer(services, tokens, createDispatch(services, tokens, exit))
+    process.once('SIGTERM', () => void services.terminals.release().finally(exit))
+    return { serveConnection, http: httpServer(services, tokens, serveConnection) }
+  })
+  // Running agents call as soon as the port is open, and wait here until the engine has caught up.
+  server.on('request', (request, response) => void serving.then(({ http }) => http.request(request, response)))
+  server.on('upgrade', (request, socket, head) => void serving.then(({ http }) => http.upgrade(request, socket, head)))
+  const { serveConnection } = await serving
+
+  rmSync(paths.engineSocket, { force: true })
+  sockets.on('connection', (socket) => serveConnection(socket, { isOwner: true }))
+  await once(sockets.listen(paths.engineSocket), 'listening')
+  return { outcome: 'ready' }
+}
+
+function failed(error: unknown): StartOutcome {
+  logFailure('Starting')(error)
+  if (error instanceof SennitError) return { outcome: 'failed', message: error.message, hint: error.hint }
+  return { outcome: 'failed', message: `The engine could not start: ${String(error)}` }
+}
+
+function announce(result: StartOutcome): void {
+  const finish = () => result.outcome === 'ready' || process.exit(result.outcome === 'busy' ? 0 : 1)
+  if (process.send && process.connected) process.send(result, finish)
+  else finish()
+}
+
+// One failed background task is no reason to drop every client.
+process.on('unhandledRejection', logFailure('Unhandled rejection'))
+void start().catch(failed).then(announce)

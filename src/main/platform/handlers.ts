@@ -1,27 +1,22 @@
-import type { Handlers } from '../platform/handlers'
-import type { Platform } from '../platform/platform'
-import { defaultBranch, listBranches } from './branches'
-import { openInEditor } from './editor'
-import { completeFolder } from './folders'
-import type { Projects } from './projects'
-import type { Worktrees } from './worktrees'
+import type { Item, OperationName, Output, ValidInput } from '../../shared/contract'
 
-export function worktreeHandlers(services: Platform & { projects: Projects; worktrees: Worktrees }) {
-  const { git, projects, worktrees } = services
-  return {
-    'project.add': async ({ path }) => projects.add(await projects.locate(path)),
-    'project.list': () => projects.all(),
-    async 'project.branches'({ repo }) {
-      const branches = await listBranches(git, await projects.locate(repo), { recentFirst: true })
-      return {
-        branches: branches.filter(({ target }) => !target).map(({ name }) => name),
-        defaultBase: defaultBranch(branches)?.name ?? '',
-      }
-    },
-    'folder.list': ({ path }) => completeFolder(path),
-    async 'worktree.openInEditor'({ worktree }) {
-      await openInEditor(services, worktrees.get(worktree).path)
-      return null
-    },
-  } satisfies Partial<Handlers>
+/** Decided by the engine from the token. A shell session is the user, with a session. */
+export type Caller = { kind: 'user'; session: string | null } | { kind: 'agent'; session: string }
+
+export const USER: Caller = { kind: 'user', session: null }
+
+export interface CallContext<Streamed = never> {
+  caller: Caller
+  /** Fires when the caller cancels or goes away. */
+  signal: AbortSignal
+  /** Resolves once the caller can take more. */
+  send(this: void, item: Streamed): Promise<void>
+}
+
+/** A feature supplies some of these; the compiler checks that the engine has them all. */
+export type Handlers = {
+  [Name in OperationName]: (
+    input: ValidInput<Name>,
+    context: CallContext<Item<Name>>,
+  ) => Output<Name> | Promise<Output<Name>>
 }

@@ -1,0 +1,107 @@
+import type { Duplex } from 'node:stream'
+import { ResponseError } from 'vscode-jsonrpc/node'
+import { z } from 'zod'
+import type { Greeting } from '../../shared/connection'
+import { SennitError } from '../../shared/errors'
+import { FAILURE, rpcOver, type Call, type Failure } from '../../shared/rpc'
+import { USER, type Caller } from '../platform/handlers'
+import { logFailure } from '../platform/log'
+import { byteStream } from '../platform/sockets'
+import type { Dispatch } from './dispatch'
+import type { Services } from './services'
+import type { Tokens } from './tokens'
+
+const MAX_GREETING_BYTES = 1024
+const GREETING_TIMEOUT_MS = 30_000
+
+const token = z.string().optional()
+const greetingSchema: z.ZodType<Greeting> = z.union([
+  z.object({ channel: z.literal('rpc'), token }),
+  z.object({ channel: z.literal('terminal'), token, terminal: z.string().regex(/^[\w-]+$/) }),
+])
+const callSchema: z.ZodType<Call> = z.object({ input: z.unknown(), stream: z.number().optional() })
+
+/** Takes the first line off a stream, and leaves the rest to be read. */
+async function readGreeting(duplex: Duplex): Promise<Greeting | null> {
+  const timer = setTimeout(() => duplex.destroy(), GREETING_TIMEOUT_MS)
+  let bytes = Buffer.alloc(0)
+  try {
+    for await (const chunk of duplex.iterator({ destroyOnReturn: false })) {
+      bytes = Buffer.concat([bytes, chunk])
+      if (bytes.includes('\n') || bytes.length > MAX_GREETING_BYTES) break
+    }
+    const end = bytes.indexOf('\n')
+    if (end + 1 < bytes.length) duplex.unshift(bytes.subarray(end + 1))
+    return greetingSchema.parse(JSON.parse(bytes.toString('utf8', 0, end)))
+  } catch {
+    // It hung up, or it is not a Sennit client.
+    return null
+  } finally {
+    clearTimeout(timer)
+  }
+}
+
+function drained(duplex: Duplex): Promise<void> | undefined {
+  if (!duplex.writableNeedDrain) return undefined
+  return new Promise((resolve) => {
+    const done = () => (duplex.off('drain', done).off('close', done), resolve())
+    duplex.on('drain', done).on('close', done)
+  })
+}
+
+/** `isOwner` says that the transport itself lets only the user in, so no token is needed. */
+export type ServeConnection = (duplex: Duplex, transport: { isOwner: boolean }) => void
+
+export function connectionServer({ config, terminals }: Services, tokens: Tokens, dispatch: Dispatch): ServeConnection {
+  function serveCalls(duplex: Duplex, caller: Caller | SennitError): void {
+    const rpc = rpcOver(byteStream(duplex))
+    const calls = new Set<AbortController>()
+    rpc.onRequest(async (name, params, cancellation) => {
+      const call = new AbortController()
+      calls.add(call)
+      cancellation.onCancellationRequested(() => call.abort())
+      try {
+        if (caller instanceof SennitError) throw caller
+        const { input, stream } = callSchema.parse(params)
+        const send = async (item: unknown) => {
+          if (duplex.writable) await rpc.sendNotification('item', { stream, item })
+          await drained(duplex)
+        }
+        return await dispatch(name, input, { caller, signal: call.signal, send })
+      } catch (error) {
+        if (!(error instanceof SennitError)) throw error
+        return new ResponseError<Failure>(FAILURE, error.message, { code: error.code, hint: error.hint })
+      } finally {
+        calls.delete(call)
+      }
+    })
+    duplex.once('close', () => {
+      for (const call of calls) call.abort()
+      rpc.dispose()
+    })
+    rpc.listen()
+    const problem = !(caller instanceof SennitError) && config.state().problem
+    if (problem) void rpc.sendNotification('warning', { text: problem })
+  }
+
+  function identify(greeting: Greeting, isOwner: boolean): Caller | SennitError {
+    try {
+      return isOwner && !greeting.token ? USER : tokens.callerWith(greeting.token)
+    } catch (error) {
+      if (error instanceof SennitError) return error
+      throw error
+    }
+  }
+
+  async function serve(duplex: Duplex, isOwner: boolean): Promise<void> {
+    const greeting = await readGreeting(duplex.on('error', () => duplex.destroy()))
+    if (!greeting) return void duplex.destroy()
+    const caller = identify(greeting, isOwner)
+    if (greeting.channel === 'rpc') serveCalls(duplex, caller)
+    // A viewer presses keys unchecked, so only a person may be one.
+    else if (caller instanceof SennitError || caller.kind === 'agent') duplex.destroy()
+    else terminals.attach(greeting.terminal, duplex)
+  }
+
+  return (duplex, { isOwner }) => void serve(duplex, isOwner).catch(logFailure('Serving a connection'))
+}

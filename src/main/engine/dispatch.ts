@@ -1,0 +1,55 @@
+import { z } from 'zod'
+import { contract, type OperationName } from '../../shared/contract'
+import type { Operation } from '../../shared/contract/operation'
+import { explain, SennitError } from '../../shared/errors'
+import type { CallContext, Handlers } from '../platform/handlers'
+import { logFailure } from '../platform/log'
+import { sessionHandlers } from '../sessions/handlers'
+import { worktreeHandlers } from '../worktrees/handlers'
+import { checkAccess } from './access'
+import { engineHandlers } from './engine-handlers'
+import type { Services } from './services'
+import type { Tokens } from './tokens'
+
+/** Runs an operation for any transport. It rejects only with a `SennitError`. */
+export type Dispatch = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
+
+function isOperation(name: string): name is OperationName {
+  return Object.hasOwn(contract, name)
+}
+
+function validate({ input }: Operation, value: unknown): unknown {
+  const result = input.safeParse(value)
+  if (result.success) return result.data
+  const problems = result.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `Invalid ${z.core.toDotPath(path)}: ${message}` : message,
+  )
+  throw new SennitError('invalid-input', problems.slice(0, 3).join(' '))
+}
+
+export function createDispatch(services: Services, tokens: Tokens, exit: () => void): Dispatch {
+  const handlers: Record<OperationName, (input: never, context: CallContext<unknown>) => unknown> = {
+    ...engineHandlers(services, tokens, exit),
+    ...worktreeHandlers(services),
+    ...sessionHandlers(services),
+    'demo.start': () => Promise.reject(new SennitError('not-found', 'The demo is not part of this build.')),
+  } satisfies Handlers
+
+  return async (name, value, context) => {
+    try {
+      if (!isOperation(name)) {
+        throw new SennitError('version-mismatch', `The running engine does not know "${name}".`, {
+          hint: 'Run `sennit engine restart`; agents keep running.',
+        })
+      }
+      const input = validate(contract[name], value)
+      checkAccess(services.sessions.store, context.caller, { name, access: contract[name].access, input })
+      return await Reflect.apply(handlers[name], undefined, [input, context])
+    } catch (error) {
+      if (error instanceof SennitError) throw error
+      if (context.signal.aborted) throw new SennitError('cancelled', 'Cancelled.')
+      logFailure(name)(error)
+      throw new SennitError('internal', explain(error), { hint: `See ${services.paths.engineLog}.` })
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { version } from '../../../package.json'
+import { SennitError } from '../../shared/errors'
+import type { Handlers } from '../platform/handlers'
+import { setTomlValue } from '../platform/toml-edit'
+import { publicPart } from '../sessions/record'
+import { interrupted } from '../sessions/status-of-process'
+import type { Services } from './services'
+import type { Tokens } from './tokens'
+
+const snakeCase = (key: string) => key.replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+
+/** `exit` ends the process once pending replies have been written. */
+export function engineHandlers(services: Services, tokens: Tokens, exit: () => void) {
+  const { config, events, paths, terminals, projects, worktrees, agents, sessions, origin } = services
+  const startedAt = new Date().toISOString()
+  const liveSessions = () => sessions.store.all().filter(({ inner }) => inner.run)
+
+  return {
+    'state.get': () => ({
+      config: config.state(),
+      seq: events.latest(),
+      projects: projects.all(),
+      worktrees: worktrees.all(),
+      sessions: sessions.store.all().map(publicPart),
+    }),
+
+    async 'events.follow'({ since }, { signal, send }) {
+      for await (const batch of events.follow(since ?? events.latest(), signal)) await send(batch)
+      return null
+    },
+
+    'settings.set'({ defaultAgent, ...ui }) {
+      const changes = Object.entries(ui).map(([key, value]) => ({ path: ['ui', snakeCase(key)], value }))
+      if (defaultAgent) changes.push({ path: ['default_agent'], value: agents.named(defaultAgent).name })
+      config.edit((text) => changes.reduce((edited, { path, value }) => setTomlValue(edited, path, value), text))
+      return config.state()
+    },
+
+    'browser.access': () => ({ origin, token: tokens.browserToken, singleUseToken: tokens.issueSingleUse() }),
+
+    'engine.status': () => ({
+      pid: process.pid,
+      ptyHostPid: terminals.hostPid(),
+      version,
+      port: Number(new URL(origin).port),
+      home: paths.home,
+      startedAt,
+      liveSessions: liveSessions().length,
+    }),
+
+    async 'engine.stop'({ keepAgents, callerVersion = version }) {
+      if (keepAgents && callerVersion.localeCompare(version, 'en', { numeric: true }) < 0) {
+        throw new SennitError(
+          'version-mismatch',
+          `The engine is version ${version}, newer than this ${callerVersion}.`,
+          {
+            hint: 'Restart it with the newer `sennit`.',
+          },
+        )
+      }
+      if (keepAgents) await terminals.release()
+      else {
+        // Recorded first, so that what agents report as they are ended does not count.
+        for (const { id } of liveSessions()) sessions.monitor.apply(id, interrupted)
+        await terminals.shutDown()
+      }
+      exit()
+      return null
+    },
+  } satisfies Partial<Handlers>
+}

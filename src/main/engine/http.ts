@@ -1,0 +1,73 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { Duplex } from 'node:stream'
+import { json } from 'node:stream/consumers'
+import sirv from 'sirv'
+import { createWebSocketStream, WebSocketServer } from 'ws'
+import { explain, hasCode } from '../../shared/errors'
+import { contentSecurityPolicy } from '../platform/content-security-policy'
+import type { ServeConnection } from './connections'
+import type { Services } from './services'
+import type { Tokens } from './tokens'
+
+/** A hook's payload holds a tool's whole input and output. */
+const MAX_BODY_BYTES = 16 * 1024 * 1024
+/** Any port, since `ssh -L` may use another. Any other name is a web page that has pointed its DNS at us. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/
+
+function isLocal({ headers: { host, origin } }: IncomingMessage): boolean {
+  return LOOPBACK_HOST.test(host ?? '') && (origin === undefined || origin === `http://${host}`)
+}
+
+function reply(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+}
+
+/** The browser interface and agents' hooks. The page itself is public; everything behind it needs a token. */
+export function httpServer(
+  { installation, sessions, agents }: Services,
+  tokens: Tokens,
+  serveConnection: ServeConnection,
+) {
+  const servePage = sirv(installation.renderer, { dev: true, etag: true })
+  const webSockets = new WebSocketServer({ noServer: true, maxPayload: MAX_BODY_BYTES })
+
+  async function takeHook(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { session: id } = tokens.callerWith(request.headers.authorization?.replace(/^Bearer /i, ''))
+    if (!id) return reply(response, 403, { error: "A hook needs a session's token." })
+    if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES)) {
+      return reply(response, 413, { error: 'A hook needs a Content-Length of at most 16 MB.' })
+    }
+    const payload = await json(request)
+    const facts = agents.find(sessions.store.get(id).agent)?.readHook?.(payload)
+    if (facts) sessions.monitor.signal(id, { type: 'hook', facts })
+    reply(response, 200, {})
+  }
+
+  return {
+    request(request: IncomingMessage, response: ServerResponse): void {
+      if (!isLocal(request)) return reply(response, 403, { error: 'Only pages of this address may use it.' })
+      if (request.method === 'POST' && request.url === '/hook') {
+        takeHook(request, response).catch((error: unknown) =>
+          reply(response, hasCode(error, 'forbidden') ? 401 : 400, { error: explain(error) }),
+        )
+        return
+      }
+      response.setHeader('content-security-policy', contentSecurityPolicy(`ws://${request.headers.host}`))
+      response.setHeader('x-content-type-options', 'nosniff')
+      response.setHeader('x-frame-options', 'DENY')
+      response.setHeader('referrer-policy', 'no-referrer')
+      servePage(request, response)
+    },
+
+    upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+      if (request.url !== '/engine' || !request.headers.origin || !isLocal(request)) {
+        socket.on('error', () => socket.destroy()).end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n')
+        return
+      }
+      webSockets.handleUpgrade(request, socket, head, (webSocket) => {
+        const duplex = createWebSocketStream(webSocket, { allowHalfOpen: false })
+        serveConnection(duplex, { isOwner: false })
+      })
+    },
+  }
+}

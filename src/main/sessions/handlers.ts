@@ -1,0 +1,88 @@
+import { explain, SennitError } from '../../shared/errors'
+import type { Session } from '../../shared/session'
+import type { Handlers } from '../platform/handlers'
+import { publicPart } from './record'
+import type { SessionNeeds, Sessions } from './sessions'
+import { cleared } from './status-of-process'
+
+export function sessionHandlers(services: SessionNeeds & { sessions: Sessions }) {
+  const { events, terminals, agents, projects, worktrees } = services
+  const { store, typing, launcher, tabs, create } = services.sessions
+  const show = (reference: string) => publicPart(store.get(reference))
+
+  return {
+    'agent.list': () => agents.list(),
+    'session.create': async (input, { caller }) => publicPart(await create(input, caller)),
+    'session.get': ({ session }) => show(session),
+    'session.stop': async ({ session }) => publicPart(await launcher.stop(store.get(session).id)),
+    'session.resume': async ({ session }) => publicPart(await launcher.start(store.get(session).id)),
+    'session.clear': ({ sessions }) => sessions.map(store.get).map(({ id }) => publicPart(store.update(id, cleared))),
+    'tab.open': ({ session }) => tabs.open(store.get(session)),
+    'tab.close': ({ terminal }) => tabs.close(terminal).then(() => null),
+
+    async 'session.list'({ repo, status }) {
+      const path = repo && (await projects.locate(repo))
+      const matches = (session: Session) => (!path || session.repo === path) && (!status || session.status === status)
+      return store.all().filter(matches).map(publicPart)
+    },
+
+    async 'session.logs'({ session, lines, raw, follow }, { signal, send }) {
+      const { id } = store.get(session)
+      if (!follow) return terminals.read(id, { lines, raw })
+      await terminals.follow(id, { lines, raw, signal }, (text) => void send(text))
+      return ''
+    },
+
+    async 'session.type'({ session, ...input }, { caller }) {
+      await typing.type(store.get(session), input, caller)
+      return show(session)
+    },
+
+    'session.setSummary'({ session, text }, { caller }) {
+      const target = session ?? caller.session
+      if (!target)
+        throw new SennitError('invalid-input', 'This is not run from a session.', { hint: 'Name one with --session.' })
+      const summary = text.replaceAll(/\s+/g, ' ').trim() || null
+      return publicPart(store.update(store.get(target).id, (current) => ({ ...current, summary })))
+    },
+
+    'session.wait'({ sessions, status, any }, { signal }) {
+      const ids = [...new Set(sessions.map((reference) => store.get(reference).id))]
+      return events.until(() => {
+        const arrived = ids
+          .map(store.get)
+          .filter((each) => (status ? each.status === status : each.status !== 'running'))
+        if (arrived.length < (any ? 1 : ids.length)) return undefined
+        return arrived.map((each) => ({ ...publicPart(each), lastReply: each.inner.fullReply }))
+      }, signal)
+    },
+
+    async 'session.resumeInterrupted'() {
+      const resumed: Session[] = []
+      const failed: { name: string; reason: string }[] = []
+      const attempts = store
+        .all()
+        .filter(({ stopReason }) => stopReason === 'interrupted')
+        .map(({ id, name }) =>
+          launcher.start(id).then(
+            (session) => resumed.push(publicPart(session)),
+            (error: unknown) => failed.push({ name, reason: explain(error) }),
+          ),
+        )
+      await Promise.all(attempts)
+      return { resumed, failed }
+    },
+
+    async 'project.remove'({ repo }) {
+      const project = projects.at(await projects.locate(repo))
+      if (!project)
+        throw new SennitError('not-found', `${repo} is not a project.`, { hint: 'See `sennit project list`.' })
+      const names = store.all().flatMap((session) => (session.projectId === project.id ? [session.name] : []))
+      if (names.length > 0)
+        throw new SennitError('conflict', `${project.name} still has sessions: ${names.join(', ')}.`)
+      worktrees.ofProject(project.id).forEach(worktrees.forget)
+      projects.remove(project)
+      return project
+    },
+  } satisfies Partial<Handlers>
+}

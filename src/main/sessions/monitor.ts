@@ -1,0 +1,119 @@
+import { EventEmitter, once } from 'node:events'
+import type { Agents } from '../agents/catalog'
+import { logFailure } from '../platform/log'
+import type { Terminals, TerminalState } from '../terminals/terminals'
+import type { SessionRecord } from './record'
+import { advance, type Signal } from './status'
+import { exited, interrupted } from './status-of-process'
+import type { SessionStore } from './store'
+
+/** How long a program may stay silent before its input counts as ignored, or its start as stuck. */
+const PATIENCE_MS = 10_000
+/** A start-up dialog has been drawn, and nothing has followed for this long. */
+const DIALOG_MS = 2500
+/** Lines of output shown on the card of a session that crashed. */
+const CRASH_LINES = 6
+
+export type Monitor = ReturnType<typeof createMonitor>
+
+/** Turns what the terminals do into the state of their sessions. */
+export function createMonitor({
+  store,
+  terminals,
+  agents,
+}: {
+  store: SessionStore
+  terminals: Terminals
+  agents: Agents
+}) {
+  const latest = new Map<string, TerminalState>()
+  const timers = new Map<string, NodeJS.Timeout>()
+  const changes = new EventEmitter().setMaxListeners(0)
+
+  function apply(id: string, change: (session: SessionRecord) => SessionRecord, patienceMs?: number): SessionRecord {
+    const session = store.update(id, change)
+    watchForSilence(session, patienceMs)
+    changes.emit(id)
+    return session
+  }
+
+  /** Some states can only be told by nothing happening. */
+  function watchForSilence({ id, agent, status, inner: { run } }: SessionRecord, patienceMs = PATIENCE_MS): void {
+    const isStarting = run && !run.ready && agents.find(agent)?.reportsStatus
+    if (isStarting || !run?.inputPending || status === 'waiting') {
+      clearTimeout(timers.get(id))
+      timers.delete(id)
+    }
+    if (!run || status === 'waiting' || timers.has(id) || !(isStarting || run.inputPending)) return
+    const terminal = latest.get(id)
+    const hasDrawn = terminal?.run === run.id && terminal.lastOutputAt !== null && !terminal.printing
+    const signal: Signal = { type: isStarting ? 'start-up-dialog' : 'input-ignored' }
+    const fire = () => (timers.delete(id), store.byId(id) && apply(id, (session) => advance(session, signal)))
+    timers.set(id, setTimeout(fire, isStarting && hasDrawn ? DIALOG_MS : patienceMs))
+  }
+
+  function signalsOf(terminal: TerminalState, session: SessionRecord): Signal[] {
+    const alwaysReports = agents.find(session.agent)?.reportsStatus ?? false
+    const signals = terminal.reports.map((report): Signal => ({ type: 'report', report, alwaysReports }))
+    const before = latest.get(terminal.id)
+    if (before?.run !== terminal.run || before.printing !== terminal.printing) {
+      signals.push({ type: 'output', printing: terminal.printing })
+    }
+    if (terminal.blockedChild?.startsWith('startup')) signals.push({ type: 'start-up-dialog' })
+    return signals
+  }
+
+  async function observe(terminal: TerminalState): Promise<void> {
+    const { id, run, exit, pid } = terminal
+    const session = store.byId(id)
+    // A late exit of the last process says nothing about this one.
+    if (session?.inner.run?.id !== run) return
+    const signals = signalsOf(terminal, session)
+    latest.set(id, terminal)
+    apply(id, (current) => signals.reduce(advance, { ...current, pid }))
+    if (!exit) return
+    latest.delete(id)
+    const output = exit.code === 0 && !exit.signal ? '' : await terminals.read(id, { lines: CRASH_LINES, raw: false })
+    if (store.byId(id)?.inner.run?.id === run) apply(id, (current) => exited(current, exit, output.trim()))
+  }
+
+  /** The hook that carries a reply is lost if no engine is there to take it. */
+  async function recoverReply({ id, agent, finished, inner }: SessionRecord): Promise<void> {
+    if (!finished || !inner.conversation.transcript) return
+    const reply = await agents.find(agent)?.lastReply?.(inner.conversation.transcript)
+    if (reply) apply(id, (session) => advance(session, { type: 'hook', facts: { reply, prompted: true } }))
+  }
+
+  /** Brings every session in line with the host, after a time in which either was away. */
+  async function catchUp(): Promise<void> {
+    const expected = store.all().filter(({ inner }) => inner.run)
+    const known = new Map((await terminals.list()).map((terminal) => [terminal.id, terminal]))
+    for (const { id, inner } of expected) {
+      const terminal = known.get(id)
+      if (terminal && terminal.run === inner.run?.id) {
+        if (latest.get(id)?.run !== terminal.run) await observe(terminal)
+        const hasMissedReports = (terminal.reports.at(-1)?.seq ?? 0) > inner.run.reportSeq
+        if (hasMissedReports) await recoverReply(store.get(id)).catch(logFailure('Reading a transcript'))
+      } else if (store.byId(id)?.inner.run?.id === inner.run?.id) apply(id, interrupted)
+    }
+  }
+
+  terminals.onChange((terminal) => void observe(terminal).catch(logFailure('Following a terminal')))
+  terminals.onHostReplaced(() => void catchUp().catch(logFailure('Catching up with a new PTY host')))
+
+  return {
+    apply,
+    observe,
+    catchUp,
+    signal: (id: string, signal: Signal, patienceMs?: number) =>
+      apply(id, (session) => advance(session, signal), patienceMs),
+    terminalOf: (id: string) => latest.get(id),
+
+    /** Resolves to the session once it passes the test, or as it is when the time is up. */
+    async settles(id: string, test: (session: SessionRecord) => boolean, timeoutMs: number): Promise<SessionRecord> {
+      const signal = AbortSignal.timeout(timeoutMs)
+      while (!signal.aborted && !test(store.get(id))) await once(changes, id, { signal }).catch(() => signal.reason)
+      return store.get(id)
+    },
+  }
+}

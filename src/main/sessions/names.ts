@@ -1,0 +1,14 @@
+const FILLER = new Set('a an and can could for i in is it me my of on please the this to want we with you'.split(' '))
+const WORDS_IN_A_NAME = 4
+const MAX_GENERATED_LENGTH = 40
+
+/** "Please fix the login redirect" gives `fix-login-redirect`. */
+export function nameFromPrompt(prompt: string): string | null {
+  const words =
+    prompt
+      .slice(0, 500)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  const chosen = words.filter((word) => !FILLER.has(word)).slice(0, WORDS_IN_A_NAME)
+  return Array.from(chosen.join('-')).slice(0, MAX_GENERATED_LENGTH).join('').replace(/-$/, '') || null
+}

@@ -1,0 +1,46 @@
+import type { Attention, Session } from '../../shared/session'
+
+/** One process of a session. */
+export interface Run {
+  id: string
+  /** The last status report taken in. */
+  reportSeq: number
+  /** The program reports its state, so its output says nothing about it. */
+  reports: boolean
+  /** It has shown its prompt, so what is typed reaches it. */
+  ready: boolean
+  /** It was given input that it has not yet started on. */
+  inputPending: boolean
+  /** What a hook said the next dialog asks. */
+  request: Omit<Attention, 'id'> | null
+  /** Counts needs, to give each its id. */
+  needs: number
+  /** Sennit is ending it, so its exit is no crash. */
+  stopping: boolean
+}
+
+/** A session as stored: what clients see, and what only the engine may. */
+export interface SessionRecord extends Session {
+  inner: {
+    token: string
+    /** Null while there is no process. */
+    run: Run | null
+    /** `started` once there is something in it to resume. */
+    conversation: { id: string; transcript: string | null; started: boolean }
+    /** The first prompt, until the agent has taken it in. */
+    unsentPrompt: string | null
+    fullReply: string | null
+  }
+}
+
+export function publicPart({ inner: _inner, ...session }: SessionRecord): Session {
+  return session
+}
+
+/** Enough for a card. Every event carries the session, so long text would weigh on all of them. */
+const EXCERPT_CHARACTERS = 400
+
+export function excerpt(text: string | null): string | null {
+  if (text === null || text.length <= EXCERPT_CHARACTERS) return text
+  return `${text.slice(0, EXCERPT_CHARACTERS).replace(/[\ud800-\udbff]$/, '')}…`
+}

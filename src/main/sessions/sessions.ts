@@ -1,0 +1,40 @@
+import type { Agents } from '../agents/catalog'
+import type { Platform } from '../platform/platform'
+import type { Terminals } from '../terminals/terminals'
+import type { Projects } from '../worktrees/projects'
+import type { Worktrees } from '../worktrees/worktrees'
+import { sessionCreator } from './create'
+import { createLauncher } from './launcher'
+import { createMonitor } from './monitor'
+import { stopped } from './status-of-process'
+import { createSessionStore } from './store'
+import { createTabs } from './tabs'
+import { createTyping } from './typing'
+
+export interface SessionNeeds extends Platform {
+  terminals: Terminals
+  agents: Agents
+  projects: Projects
+  worktrees: Worktrees
+  origin: string
+}
+
+export type Sessions = Awaited<ReturnType<typeof createSessions>>
+
+/** Resolves once the stored sessions agree with what the PTY host is running. */
+export async function createSessions(needs: SessionNeeds) {
+  const store = createSessionStore(needs)
+  const monitor = createMonitor({ ...needs, store })
+  const typing = createTyping({ ...needs, store, monitor })
+  const launcher = createLauncher({ ...needs, store, monitor, typing })
+  const tabs = createTabs({ ...needs, store })
+  const create = sessionCreator({ ...needs, store, launcher })
+
+  for (const { id, status, inner } of store.all()) {
+    const neverLaunched = status !== 'stopped' && !inner.run
+    if (neverLaunched) store.update(id, (session) => ({ ...stopped(session), stopReason: 'interrupted' }))
+  }
+  await monitor.catchUp()
+  await tabs.catchUp()
+  return { store, monitor, typing, launcher, tabs, create }
+}

@@ -1,0 +1,71 @@
+import { isDeepStrictEqual } from 'node:util'
+import { SennitError } from '../../shared/errors'
+import { didYouMean } from '../platform/nearest'
+import type { Platform } from '../platform/platform'
+import { records, recordTable } from '../platform/records'
+import { publicPart, type SessionRecord } from './record'
+
+export const sessionSchema = `
+${recordTable(
+  'sessions',
+  "name TEXT COLLATE NOCASE AS (data ->> 'name') UNIQUE",
+  "token TEXT AS (data ->> '$.inner.token') UNIQUE",
+  "worktreeId TEXT AS (data ->> 'worktreeId')",
+  "parent TEXT AS (data ->> 'parent')",
+)}
+CREATE INDEX sessions_by_worktree ON sessions (worktreeId);
+CREATE INDEX sessions_by_parent ON sessions (parent);`
+
+export type SessionStore = ReturnType<typeof createSessionStore>
+
+export function createSessionStore({ db, events }: Platform) {
+  const table = records<SessionRecord>(db, 'sessions')
+  const byName = table.where('name = ?')
+  const byToken = table.where('token = ?')
+  const find = (reference: string) => byName(reference)[0] ?? table.get(reference)
+
+  function get(reference: string): SessionRecord {
+    const session = find(reference)
+    if (session) return session
+    const names = table.all().map(({ name }) => name)
+    throw new SennitError('not-found', `There is no session called "${reference}".`, {
+      hint: didYouMean(reference, names, 'See `sennit list`.'),
+    })
+  }
+
+  return {
+    all: () => table.all(),
+    byId: (id: string) => table.get(id),
+    withToken: (token: string) => byToken(token)[0],
+    /** By name or id. */
+    find,
+    get,
+
+    /** Its parent, that one's parent, and so on. */
+    ancestorsOf(session: SessionRecord): SessionRecord[] {
+      const ancestors: SessionRecord[] = []
+      for (let next = table.get(session.parent ?? ''); next; next = table.get(next.parent ?? '')) ancestors.push(next)
+      return ancestors
+    },
+
+    add: (session: SessionRecord) =>
+      events.commit({ type: 'session:created', session: publicPart(session) }, () => table.put(session)),
+
+    remove: (session: SessionRecord) =>
+      events.commit({ type: 'session:deleted', session: publicPart(session) }, () => table.delete(session.id)),
+
+    /** Saves what `change` returns, with an event if clients can see a difference. */
+    update(id: string, change: (session: SessionRecord) => SessionRecord): SessionRecord {
+      const before = table.get(id) ?? get(id)
+      const changed = change(before)
+      if (isDeepStrictEqual(before, changed)) return before
+      const hasMoved = changed.status !== before.status || changed.attention?.id !== before.attention?.id
+      const after = hasMoved ? { ...changed, changedAt: new Date().toISOString() } : changed
+      const session = publicPart(after)
+      const type = after.status === before.status ? 'session:updated' : (`session:${after.status}` as const)
+      if (isDeepStrictEqual(publicPart(before), session)) table.put(after)
+      else events.commit({ type, session }, () => table.put(after))
+      return after
+    },
+  }
+}

@@ -1,0 +1,93 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { SennitError } from '../../shared/errors'
+import type { Agents } from '../agents/catalog'
+import type { Caller } from '../platform/handlers'
+import { keyedQueue } from '../platform/keyed-queue'
+import type { Terminals } from '../terminals/terminals'
+import type { Monitor } from './monitor'
+import type { SessionRecord } from './record'
+import type { SessionStore } from './store'
+
+/** A program that prints no prompt is taken to be reading after this long; an agent gets time to start. */
+const READY_MS = { plain: 2000, agent: 60_000 }
+/** Pastes closer together than this are joined into one. */
+const BETWEEN_PASTES_MS = 30
+/** A slash command may start no turn, and says so only by staying idle. */
+const COMMAND_PATIENCE_MS = 1500
+
+/** Control characters could end a paste early, or press keys. */
+function printable(text: string): string {
+  return text.replaceAll(/\r\n?/g, '\n').replaceAll(/[^\P{Cc}\n\t]/gu, '')
+}
+
+/** The writes that enter and submit a text. */
+export function keystrokes(text: string, how: { paste: boolean; byLine: boolean; isAgent: boolean }): string[] {
+  const clean = printable(text).replace(/\n+$/, '')
+  if (!how.paste || clean === '') return [`${clean.replaceAll('\n', '\r')}\r`]
+  // Without the space, a last `\` would swallow the Enter and a last `@a` would accept a completion.
+  const body = how.isAgent ? `${clean} ` : clean
+  const pieces = how.byLine ? (body.match(/[^\n]{0,500}\n|[^\n]{1,500}/gu) ?? []) : [body]
+  const pastes = pieces.map((piece) => `\x1b[200~${piece.replaceAll('\n', '\r')}\x1b[201~`)
+  return pastes.with(-1, `${pastes.at(-1)}\r`)
+}
+
+function refuseUnlessAtPrompt({ name, status }: SessionRecord): void {
+  if (status === 'stopped') {
+    throw new SennitError('conflict', `${name} is stopped.`, { hint: `Start it again with \`sennit resume ${name}\`.` })
+  }
+  if (status === 'waiting') {
+    throw new SennitError('conflict', `${name} is waiting for an answer, and Enter alone could approve something.`, {
+      hint: 'Answer it in its terminal, or send single keys with --no-newline.',
+    })
+  }
+}
+
+export type Typing = ReturnType<typeof createTyping>
+
+export function createTyping(services: {
+  store: SessionStore
+  terminals: Terminals
+  agents: Agents
+  monitor: Monitor
+}) {
+  const { store, terminals, agents, monitor } = services
+  const inOrder = keyedQueue()
+
+  /** Types at the session's prompt, once it has one, and presses Enter. */
+  const submit = (id: string, text: string) =>
+    inOrder(id, async () => {
+      const agent = agents.find(store.get(id).agent)
+      const isAgent = agent?.reportsStatus ?? false
+      const canType = ({ status, inner: { run } }: SessionRecord) => !run || run.ready || status === 'waiting'
+      refuseUnlessAtPrompt(await monitor.settles(id, canType, isAgent ? READY_MS.agent : READY_MS.plain))
+      const paste = isAgent || (monitor.terminalOf(id)?.bracketedPaste ?? false)
+      const writes = keystrokes(text, { paste, byLine: agent?.pastesByLine ?? false, isAgent })
+      for (const write of writes.slice(0, -1)) {
+        await terminals.write(id, write)
+        await delay(BETWEEN_PASTES_MS)
+        refuseUnlessAtPrompt(store.get(id))
+      }
+      const startsTurn = isAgent && /^[^/!\s]/.test(text.trim())
+      monitor.signal(id, { type: 'typed' }, startsTurn ? undefined : COMMAND_PATIENCE_MS)
+      await terminals.write(id, writes.at(-1) ?? '')
+    })
+
+  return {
+    submit,
+
+    async type(session: SessionRecord, input: { text: string; submit: boolean }, caller: Caller): Promise<void> {
+      if (caller.kind === 'agent') {
+        if (!input.submit || agents.find(session.agent)?.actsAsUser !== undefined) {
+          throw new SennitError('forbidden', 'An agent cannot send raw keys or type into a shell.', {
+            hint: 'Ask the user, or run the command with your own tools.',
+          })
+        }
+        // With a prefix it cannot begin with `!` or `/`, which would run without approval.
+        return submit(session.id, `[from ${store.get(caller.session).name}] ${input.text}`)
+      }
+      if (input.submit) return submit(session.id, input.text)
+      if (session.status !== 'waiting') refuseUnlessAtPrompt(session)
+      return inOrder(session.id, () => terminals.write(session.id, input.text))
+    },
+  }
+}
