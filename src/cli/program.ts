@@ -1,5 +1,6 @@
 import { version } from '../../package.json'
 import { SennitCommand } from './command'
+import { printRaw, tell } from './output'
 
 /** In the order `--help` lists them. A call loads only the file that holds its command. */
 const GROUPS: [names: string[], load: () => Promise<{ register(program: SennitCommand): void }>][] = [
@@ -25,6 +26,7 @@ export async function buildProgram(name?: string): Promise<SennitCommand> {
     .example('sennit new auth --prompt "Add token refresh"')
     .example('sennit wait auth')
     .exitOverride()
+    .configureOutput({ writeOut: printRaw, outputError: (text) => tell(text.trimEnd()) })
     .showHelpAfterError('Add --help to see what the command takes.')
     .addHelpText('afterAll', ({ command }) =>
       command instanceof SennitCommand ? ['\nExamples:', ...command.examples].join('\n  ') : '',

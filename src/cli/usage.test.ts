@@ -14,6 +14,7 @@ test('wrong usage exits 2, names the mistake on stderr and starts no engine', as
     [['new', 'a', '--prompt', 'x', '--prompt-file', 'y'], 'cannot be used with'],
     [['new', 'a', '--prompt-file', 'image.png'], 'not UTF-8'],
     [['new', 'a', '--prompt-file', '/dev/zero'], 'over the limit'],
+    [['new', 'a', '--prompt-file', '-'], 'holds no text'],
     [['list', '--repo', ''], "a path or a project's name"],
     [['logs', 'a', '--lines', '0'], 'whole number'],
     [['wait', 'a', '--timeout', 'soon'], '90s'],

@@ -1,4 +1,5 @@
 import { Option } from 'commander'
+import { SennitError } from '../../shared/errors'
 import { PERMISSIONS, type Permissions } from '../../shared/session'
 import type { JsonOption, SennitCommand } from '../command'
 import { call } from '../connect'
@@ -17,13 +18,22 @@ interface Options extends JsonOption {
   background?: boolean
 }
 
+/** An empty file is more likely a failed step of a script than a wish for an agent with nothing to do. */
+async function readPrompt(file: string): Promise<string> {
+  const prompt = await readTextFile(file)
+  if (prompt.trim()) return prompt
+  throw new SennitError('invalid-input', `--prompt-file ${file} holds no text.`, {
+    hint: 'Write the prompt there, or leave the option out.',
+  })
+}
+
 async function newSession(name: string, options: Options): Promise<void> {
   const { agent, model, base, permissions, promptFile } = options
   const session = await call('session.create', {
     name,
     // Inside a session the engine knows the repository, wherever the agent has wandered.
     repo: options.repo ?? (process.env.SENNIT_TOKEN ? undefined : process.cwd()),
-    prompt: promptFile === undefined ? options.prompt : await readTextFile(promptFile),
+    prompt: promptFile === undefined ? options.prompt : await readPrompt(promptFile),
     agent,
     model,
     base,

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { contract, type OperationName } from '../../shared/contract'
 import type { Operation } from '../../shared/contract/operation'
 import { explain, SennitError } from '../../shared/errors'
+import { demoHandlers } from '../demo/handlers'
 import type { CallContext, Handlers } from '../platform/handlers'
 import { logFailure } from '../platform/log'
 import { sessionHandlers } from '../sessions/handlers'
@@ -32,7 +33,7 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
     ...engineHandlers(services, tokens, exit),
     ...worktreeHandlers(services),
     ...sessionHandlers(services),
-    'demo.start': () => Promise.reject(new SennitError('not-found', 'The demo is not part of this build.')),
+    ...demoHandlers(services),
   } satisfies Handlers
 
   return async (name, value, context) => {
