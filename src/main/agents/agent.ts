@@ -24,6 +24,13 @@ export interface LaunchPlan {
   typePrompt?: boolean
 }
 
+/** What a dialog asks. */
+export interface Request {
+  need: Omit<Attention, 'id'>
+  /** The command, path or question, by which the status report names the dialog that is on screen. */
+  subject: string
+}
+
 /** What a hook says, in Sennit's words. State comes from the terminal; this is the detail. */
 export interface HookFacts {
   conversation?: { id: string; transcript: string | null }
@@ -31,9 +38,10 @@ export interface HookFacts {
   prompted?: boolean
   /** Null when a tool has ended. */
   activity?: string | null
-  /** What the dialog that is about to show, or shows, asks. */
-  request?: Omit<Attention, 'id'>
-  reply?: string
+  /** Its dialog shows, is about to, or is queued behind another. */
+  request?: Request
+  /** Null when a turn begins. */
+  reply?: string | null
   error?: string
 }
 

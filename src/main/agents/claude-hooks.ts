@@ -54,7 +54,7 @@ export function readClaudeHook(input: unknown): HookFacts {
     case 'SessionStart':
       return { conversation, prompted: payload.source !== 'startup' && payload.source !== 'clear' }
     case 'UserPromptSubmit':
-      return { conversation, prompted: true }
+      return { conversation, prompted: true, reply: null }
     case 'Stop':
       return { conversation, prompted: true, reply: payload.last_assistant_message ?? undefined }
     case 'StopFailure':

@@ -9,7 +9,7 @@ const id = randomUUID()
 const hook = (hook_event_name, fields) =>
   claude.readHook({ hook_event_name, session_id: id, transcript_path: '/t.jsonl', cwd: '/code/api', ...fields })
 const activity = (tool_name, tool_input) => hook('PreToolUse', { tool_name, tool_input }).activity
-const request = (tool_name, tool_input) => hook('PermissionRequest', { tool_name, tool_input }).request
+const request = (tool_name, tool_input) => hook('PermissionRequest', { tool_name, tool_input }).request.need
 
 test('a launch keeps the token out of arguments and files, and permissions as the user set them', async ({
   sennit,

@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path'
-import type { HookFacts } from './agent'
+import type { Request } from './agent'
 
 /** A use of a tool, whichever agent made it. */
 export type ToolCall =
@@ -45,10 +45,19 @@ function describe(call: ToolCall, cwd: string): string {
   }
 }
 
-type Request = NonNullable<HookFacts['request']>
+export function requestOf(call: ToolCall, cwd: string): Request {
+  return { need: needOf(call, cwd), subject: subjectOf(call) }
+}
+
+function subjectOf(call: ToolCall): string {
+  if ('path' in call) return call.path
+  if (call.kind === 'command') return call.command
+  if (call.kind === 'questions') return call.questions[0]?.text ?? ''
+  return call.kind === 'look' ? call.subject : ''
+}
 
 /** What a person needs to see to answer the dialog that this call brings up. */
-export function requestOf(call: ToolCall, cwd: string): Request {
+function needOf(call: ToolCall, cwd: string): Request['need'] {
   switch (call.kind) {
     case 'command':
       return permission('run a command', call.command)
@@ -75,7 +84,7 @@ export function requestOf(call: ToolCall, cwd: string): Request {
   }
 }
 
-function permission(action: string, detail?: string): Request {
+function permission(action: string, detail?: string): Request['need'] {
   const hidden = (detail?.length ?? 0) - MAX_DETAIL_LENGTH
   return {
     kind: 'permission',

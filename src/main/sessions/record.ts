@@ -1,4 +1,6 @@
-import type { Attention, Session } from '../../shared/session'
+import type { Session } from '../../shared/session'
+import type { Request } from '../agents/agent'
+import type { StatusReport } from '../terminals/terminals'
 
 /** One process of a session. */
 export interface Run {
@@ -11,8 +13,12 @@ export interface Run {
   ready: boolean
   /** It was given input that it has not yet started on. */
   inputPending: boolean
-  /** What a hook said the next dialog asks. */
-  request: Omit<Attention, 'id'> | null
+  /** It has begun a turn and not ended it. */
+  inTurn: boolean
+  /** The report of the dialog on screen. */
+  dialog: StatusReport | null
+  /** What hooks said it asks and nobody has answered, oldest first. */
+  requests: Request[]
   /** Counts needs, to give each its id. */
   needs: number
   /** Sennit is ending it, so its exit is no crash. */

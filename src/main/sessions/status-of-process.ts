@@ -14,7 +14,9 @@ export function launched(
     reports: launch.alwaysReports,
     ready: false,
     inputPending: launch.hasPrompt,
-    request: null,
+    inTurn: false,
+    dialog: null,
+    requests: [],
     needs: 0,
     stopping: false,
   }

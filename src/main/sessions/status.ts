@@ -2,6 +2,7 @@ import type { Attention } from '../../shared/session'
 import type { HookFacts } from '../agents/agent'
 import type { StatusReport } from '../terminals/terminals'
 import { excerpt, type Run, type SessionRecord } from './record'
+import { needOfDialog, unanswered, withRequest } from './status-of-dialogs'
 
 /** Everything that can tell Sennit what a live session is doing. */
 export type Signal =
@@ -40,42 +41,42 @@ function atRest(session: Live): Live {
   return { ...session, status: session.finished ? 'done' : 'idle' }
 }
 
-function inTurn(session: Live): Live {
-  const { inputPending } = session.inner.run
-  const isNewTurn = inputPending || session.status === 'idle' || session.status === 'done'
-  const fresh = isNewTurn ? withReply({ ...session, activity: null }, null) : session
-  return withRun({ ...fresh, status: 'running', attention: null, finished: false }, { inputPending: false })
+function working(session: Live, message: string | null, hasHooks: boolean): Live {
+  const { inTurn, inputPending } = session.inner.run
+  let next = inTurn && !inputPending ? session : { ...session, activity: null }
+  // Hooks race with reports, so where there are hooks they alone forget a reply, and their activity stands.
+  if (next !== session && !hasHooks) next = withReply(next, null)
+  const activity = hasHooks ? (next.activity ?? excerpt(message)) : (excerpt(message) ?? next.activity)
+  const running: Live = { ...next, status: 'running', attention: null, finished: false, activity }
+  return withRun(running, { inputPending: false, inTurn: true })
 }
 
-function blocked(session: Live, { kind, message }: StatusReport): Live {
-  const isPermission = kind === 'permission'
-  const need = session.inner.run.request ?? {
-    kind: isPermission ? 'permission' : 'question',
-    text: message ?? (isPermission ? 'Wants your permission' : 'Has a question'),
-  }
-  const { attention } = session
-  if (session.status === 'waiting' && attention?.text === need.text && attention.detail === need.detail) return session
-  return { ...withNeed(inTurn(session), need), status: 'waiting' }
+function blocked(session: Live, dialog: StatusReport, hasHooks: boolean): Live {
+  const { run } = session.inner
+  const isRepeat = run.dialog?.kind === dialog.kind && run.dialog.message === dialog.message
+  if (isRepeat && session.status === 'waiting') return session
+  // A dialog that asks nothing of the agent's work can also open between turns, and leaves the last result alone.
+  const next = dialog.kind === null && !run.inputPending ? session : working(session, null, hasHooks)
+  const requests = unanswered(run)
+  return withRun({ ...withNeed(next, needOfDialog(dialog, requests)), status: 'waiting' }, { dialog, requests })
 }
 
 function idle(session: Live, message: string | null): Live {
+  const { inputPending, inTurn } = session.inner.run
   // An agent launched with a prompt says it is idle just before it starts on it.
-  if (session.inner.run.inputPending) return { ...session, status: 'running', attention: null }
+  if (inputPending) return { ...session, status: 'running', attention: null }
   if (session.status === 'idle' || session.status === 'done') return session
   const why = session.attention?.kind === 'permission' ? 'Denied' : 'Interrupted'
-  const hadStarted = session.inner.run.ready && session.inner.run.reports
-  return atRest({ ...session, attention: null, activity: message ?? (hadStarted ? why : null) })
+  return atRest({ ...session, attention: null, activity: message ?? (inTurn ? why : null) })
 }
 
-function afterState(session: Live, report: StatusReport): Live {
+function afterState(session: Live, report: StatusReport, hasHooks: boolean): Live {
   const settled = withRun(session, { inputPending: false })
   switch (report.state) {
-    case 'working': {
-      const working = inTurn(session)
-      return { ...working, activity: excerpt(report.message) ?? working.activity }
-    }
+    case 'working':
+      return working(session, report.message, hasHooks)
     case 'blocked':
-      return blocked(session, report)
+      return blocked(session, report, hasHooks)
     case 'done': {
       const done = withReply(settled, session.inner.fullReply ?? report.message)
       return { ...done, status: 'done', attention: null, finished: true, activity: null }
@@ -93,15 +94,15 @@ function afterState(session: Live, report: StatusReport): Live {
 }
 
 function afterReport(session: Live, report: StatusReport, alwaysReports: boolean): Live {
-  const next = afterState(session, report)
-  const leftDialog = next.status !== 'running' || session.status === 'waiting'
-  return withRun(next, {
+  const next = withRun(afterState(session, report, alwaysReports), {
     reportSeq: report.seq,
     ready: true,
     // After `clear`, a shell in which an agent was run is a plain program again.
     reports: alwaysReports || report.state !== 'clear',
-    request: next.status !== 'waiting' && leftDialog ? null : next.inner.run.request,
   })
+  if (report.state === 'blocked') return next
+  if (report.state === 'working') return withRun(next, { dialog: null, requests: unanswered(session.inner.run) })
+  return withRun(next, { dialog: null, requests: [], inTurn: false })
 }
 
 function afterHook(session: Live, facts: HookFacts): Live {
@@ -110,17 +111,16 @@ function afterHook(session: Live, facts: HookFacts): Live {
     conversation: { ...session.inner.conversation, ...facts.conversation, started },
     unsentPrompt: started ? null : session.inner.unsentPrompt,
   })
-  if (facts.activity !== undefined) next = withRun({ ...next, activity: excerpt(facts.activity) }, { request: null })
+  // The end of a tool that Esc cut short can come after the turn's, and must not replace "Interrupted".
+  const isBusy = session.status === 'running' || session.status === 'waiting'
+  if (facts.activity !== undefined && isBusy) next = { ...next, activity: excerpt(facts.activity) }
   if (facts.reply !== undefined) next = withReply(next, facts.reply)
   if (facts.request) {
-    next = withRun(next, { request: facts.request })
-    // The hook and the report race. If the report won, this is the detail of the need it raised.
-    if (next.status === 'waiting' && next.attention) {
-      const isNextDialog = session.inner.run.request && session.inner.run.request.detail !== facts.request.detail
-      next = isNextDialog
-        ? withNeed(next, facts.request)
-        : { ...next, attention: { ...facts.request, id: next.attention.id } }
-    }
+    next = withRun(next, { requests: withRequest(next.inner.run.requests, facts.request) })
+    const { dialog, requests } = next.inner.run
+    // The hook and the report race. If the report won, this may be the detail of the need it raised.
+    if (dialog && next.attention)
+      next = { ...next, attention: { ...needOfDialog(dialog, requests), id: next.attention.id } }
   }
   if (facts.error !== undefined) {
     const need = { kind: 'error', text: excerpt(facts.error) ?? '' } as const
