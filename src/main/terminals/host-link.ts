@@ -1,0 +1,85 @@
+import { rmSync } from 'node:fs'
+import type { Socket } from 'node:net'
+import { setTimeout as delay } from 'node:timers/promises'
+import { CancellationToken, ResponseError, type MessageConnection } from 'vscode-jsonrpc/node'
+import { SennitError } from '../../shared/errors'
+import { rpcOver } from '../../shared/rpc'
+import { spawnDetached } from '../platform/detached'
+import type { Installation } from '../platform/installation'
+import type { Paths } from '../platform/paths'
+import { endProcesses, MARK_VARIABLE } from '../platform/processes'
+import { byteStream, connectIfListening } from '../platform/sockets'
+import { readHostRecord } from './host-record'
+import { failure, PROTOCOL_VERSION, welcome, type Method, type Params } from './protocol'
+
+/** One control connection to one host. */
+export interface HostLink {
+  pid: number
+  rpc: MessageConnection
+  socket: Socket
+  closed: Promise<void>
+}
+
+const RETRY_MS = 10
+/** A host that was dying as we connected costs one attempt. */
+const ATTEMPTS = 3
+/** V8 would keep 48 MB for young objects, and would not collect parked terminals while nothing else happens. */
+const NODE_FLAGS = ['--max-semi-space-size=4', '--expose-gc']
+
+export async function request<M extends Method>(
+  rpc: MessageConnection,
+  method: M,
+  params: Params<M>,
+  token = CancellationToken.None,
+): Promise<unknown> {
+  try {
+    return await rpc.sendRequest(method, params, token)
+  } catch (cause) {
+    const message = cause instanceof Error ? cause.message : String(cause)
+    const known = cause instanceof ResponseError ? failure.safeParse(cause.data).data : undefined
+    if (known) throw new SennitError(known.code, message, { hint: known.hint })
+    throw new SennitError('internal', `The PTY host did not answer: ${message}.`, { hint: 'Try again.', cause })
+  }
+}
+
+/** Waits as long as the host lives: a slow one is never given up on. */
+async function startHost(paths: Paths, { node, ptyHost }: Installation): Promise<Socket> {
+  const dead = readHostRecord(paths)
+  if (dead) await endProcesses({ ...dead, spare: [] })
+  rmSync(paths.hostSocket, { force: true })
+  const env = { ...process.env, [MARK_VARIABLE]: undefined }
+  const child = spawnDetached(node, [...NODE_FLAGS, ptyHost, paths.home], { log: paths.hostLog, env })
+  let ended = false
+  for (const event of ['exit', 'error']) child.once(event, () => (ended = true))
+  for (;;) {
+    const lastChance = ended
+    const socket = await connectIfListening(paths.hostSocket)
+    if (socket) return socket
+    if (lastChance) {
+      throw new SennitError('engine-unavailable', 'The PTY host ended while starting.', {
+        hint: `See ${paths.hostLog}.`,
+      })
+    }
+    await delay(RETRY_MS)
+  }
+}
+
+/** Connects to the running host, or ends what a dead one left behind and starts another. */
+export async function linkToHost(paths: Paths, installation: Installation, attempt = 1): Promise<HostLink> {
+  const socket = (await connectIfListening(paths.hostSocket)) ?? (await startHost(paths, installation))
+  socket.write(`${JSON.stringify({ channel: 'control' })}\n`)
+  const rpc = rpcOver(byteStream(socket))
+  const closed = new Promise<void>((resolve) => socket.once('close', resolve)).then(() => rpc.dispose())
+  rpc.listen()
+  try {
+    const { node, engine } = installation
+    const { pid } = welcome.parse(
+      await request(rpc, 'hello', { version: PROTOCOL_VERSION, pid: process.pid, node, engine }),
+    )
+    return { pid, rpc, socket, closed }
+  } catch (error) {
+    if (socket.destroyed && attempt < ATTEMPTS) return linkToHost(paths, installation, attempt + 1)
+    socket.destroy()
+    throw error
+  }
+}

@@ -1,0 +1,139 @@
+import { randomUUID } from 'node:crypto'
+import { statSync } from 'node:fs'
+import { join } from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import pLimit from 'p-limit'
+import { explain, SennitError } from '../../../shared/errors'
+import type { Paths } from '../../platform/paths'
+import { endProcesses, MARK_VARIABLE } from '../../platform/processes'
+import { writeHostRecord } from '../host-record'
+import type { SpawnRequest, TerminalState } from '../terminals'
+import { DEFAULT_COLORS } from './colors'
+import { Terminal } from './terminal'
+
+/** One collection after a wave of parking, rather than one for each terminal. */
+const COLLECT_AFTER_MS = 1_000
+
+/** An id as one plain path segment, without spaces, that no other id shares. */
+const safeName = (id: string) => id.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0).toString(16)}%`)
+
+/** Every terminal of this host, by id. */
+export class TerminalTable {
+  /** Begins the mark of every process that descends from this host. */
+  readonly mark = randomUUID()
+  /** Shared, so that a program that asks as it starts, before anyone views it, still learns the user's theme. */
+  readonly colors = { ...DEFAULT_COLORS }
+  /** An engine that was started from one of these terminals must outlive it. */
+  enginePid = 0
+  onChange: (state: TerminalState) => void = () => {}
+  readonly #paths: Paths
+  readonly #terminals = new Map<string, Terminal>()
+  readonly #stops = new Map<string, Promise<void>>()
+  readonly #oneAtATime = pLimit(1)
+  readonly #collect = setTimeout(() => globalThis.gc?.(), COLLECT_AFTER_MS)
+  #closing = false
+
+  constructor(paths: Paths) {
+    this.#paths = paths
+  }
+
+  /** Also one that only exists on disk, or not yet at all. */
+  open(id: string): Terminal {
+    const terminal: Terminal =
+      this.#terminals.get(id) ??
+      new Terminal({
+        folder: join(this.#paths.terminalLogs, safeName(id)),
+        colors: this.colors,
+        onChange: (state) => void (this.#closing || this.onChange(state)),
+        onQuiet: () => void this.#oneAtATime(() => this.#park(id, terminal)),
+      })
+    this.#terminals.set(id, terminal)
+    return terminal
+  }
+
+  list(): TerminalState[] {
+    return [...this.#terminals.values()].flatMap((terminal) => terminal.state ?? [])
+  }
+
+  async spawn(request: SpawnRequest): Promise<TerminalState> {
+    const { id, cwd } = request
+    // A stop that is still looking for stragglers would take the new process for one.
+    while (this.#stops.has(id)) await Promise.allSettled([this.#stops.get(id)])
+    if (this.#closing) throw new SennitError('conflict', 'The engine is stopping.', { hint: 'Start it again first.' })
+    if (this.open(id).isRunning) {
+      throw new SennitError('conflict', 'A process is still running in this terminal.', { hint: 'Stop it first.' })
+    }
+    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new SennitError('not-found', `${cwd} is not a folder.`, { hint: 'Restore it, or start somewhere else.' })
+    }
+    const state = this.open(id).start({ ...request, env: { ...request.env, [MARK_VARIABLE]: this.#markOf(id) } })
+    try {
+      this.writeRecord()
+    } catch (error) {
+      // The mark, which is already on disk, finds all but a process that clears its environment.
+      console.error(`Could not record process ${state.pid}: ${explain(error)}`)
+    }
+    return state
+  }
+
+  write(id: string, data: string): void {
+    const terminal = this.#terminals.get(id)
+    if (!terminal?.isRunning) {
+      throw new SennitError('conflict', 'No process is running in this terminal.', { hint: 'Resume it first.' })
+    }
+    if (!terminal.type(Buffer.from(data), 'engine')) {
+      throw new SennitError('limit', 'The program has too much unread input to take this.', {
+        hint: 'Send less, or wait until it reads again.',
+      })
+    }
+  }
+
+  stop(id: string): Promise<void> {
+    const stopping = this.#stops.get(id) ?? this.#end(id).finally(() => this.#stops.delete(id))
+    this.#stops.set(id, stopping)
+    return stopping
+  }
+
+  async remove(id: string): Promise<void> {
+    do await this.stop(id)
+    while (this.#terminals.get(id)?.isRunning)
+    this.open(id).remove()
+    this.#terminals.delete(id)
+    this.#collect.refresh()
+  }
+
+  /** Ends every process, and reports none of those exits. */
+  async close(): Promise<void> {
+    this.#closing = true
+    await Promise.allSettled([...this.#terminals.keys()].map((id) => this.stop(id)))
+  }
+
+  writeRecord(): void {
+    const roots = [...this.#terminals.values()].flatMap((terminal) => terminal.root ?? [])
+    writeHostRecord(this.#paths, { mark: this.mark, roots })
+  }
+
+  #markOf(id: string): string {
+    return `${this.mark}/${safeName(id)}/`
+  }
+
+  async #end(id: string): Promise<void> {
+    const terminal = this.#terminals.get(id)
+    if (!terminal?.state) return
+    const roots = terminal.root ? [terminal.root] : []
+    const left = await endProcesses({ roots, mark: this.#markOf(id), spare: [this.enginePid] })
+    if (left.length > 0) {
+      throw new SennitError('conflict', `These processes would not end: ${left.join(', ')}.`, {
+        hint: 'They may run as another user. End them yourself, then try again.',
+      })
+    }
+    await terminal.exited()
+  }
+
+  async #park(id: string, terminal: Terminal): Promise<void> {
+    await nextTurn()
+    if (terminal.isWatched || terminal.state?.printing || this.#terminals.get(id) !== terminal) return
+    if (terminal.recording.park()) this.#collect.refresh()
+    if (!terminal.state) this.#terminals.delete(id)
+  }
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import type { TerminalState } from './terminals'
+
+/**
+ * A host outlives upgrades, so an engine must go on speaking every version that may still be running. Fields and
+ * methods may be added under one number, as both sides ignore what they do not know; anything else raises it.
+ */
+export const PROTOCOL_VERSION = 1
+
+const id = z.string().min(1).max(80)
+/** The system would silently cut a string at a NUL. */
+const systemText = z.string().refine((text) => !text.includes('\0'), 'must not hold a NUL character')
+const reading = z.object({ id, lines: z.number().int().min(0), raw: z.boolean() })
+
+/** The first line on each connection, as JSON. JSON-RPC follows it, or a viewer's frames. */
+export const hostGreeting = z.discriminatedUnion('channel', [
+  z.object({ channel: z.literal('control') }),
+  z.object({ channel: z.literal('viewer'), terminal: id }),
+])
+
+export const reportedState = z.enum(['idle', 'working', 'blocked', 'done', 'error', 'clear'])
+
+export const terminalState: z.ZodType<TerminalState> = z.object({
+  id,
+  run: z.string(),
+  pid: z.number(),
+  exit: z.object({ code: z.number(), signal: z.number().nullable() }).nullable(),
+  reports: z.array(
+    z.object({ seq: z.number(), state: reportedState, kind: z.string().nullable(), message: z.string().nullable() }),
+  ),
+  blockedChild: z.string().nullable(),
+  title: z.string(),
+  printing: z.boolean(),
+  lastOutputAt: z.number().nullable(),
+  lastInputAt: z.number().nullable(),
+  draft: z.boolean(),
+  bracketedPaste: z.boolean(),
+})
+
+/** The parameters of each request to the host. */
+export const requests = {
+  /** Says which engine to restart, so that after an upgrade it is the new one. */
+  hello: z.object({ version: z.number(), pid: z.number(), node: z.string(), engine: z.string() }),
+  spawn: z.object({
+    id,
+    run: z.string(),
+    command: systemText.min(1),
+    args: z.array(systemText),
+    cwd: systemText,
+    env: z.record(systemText, systemText),
+  }),
+  write: z.object({ id, data: z.string() }),
+  stop: z.object({ id }),
+  remove: z.object({ id }),
+  list: z.object({}),
+  read: reading,
+  follow: reading.extend({ stream: z.number() }),
+  release: z.object({}),
+  shutDown: z.object({}),
+}
+export type Method = keyof typeof requests
+export type Params<M extends Method> = z.infer<(typeof requests)[M]>
+
+export const welcome = z.object({ version: z.number(), pid: z.number() })
+export const followedText = z.object({ stream: z.number(), text: z.string() })
+export const failure = z.object({
+  code: z.enum(['invalid-input', 'not-found', 'conflict', 'limit', 'version-mismatch']),
+  hint: z.string().optional(),
+})
