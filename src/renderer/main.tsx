@@ -1,3 +1,14 @@
+import 'vscode-jsonrpc/browser'
+import './styles.css'
 import { createRoot } from 'react-dom/client'
+import { App } from './app/app'
+import { listenForCommands } from './app/command-input'
+import { followTheme } from './app/theme'
+import { connect } from './engine/connection'
 
-createRoot(document.getElementById('root')!).render(<h1>Sennit</h1>)
+// These listen for as long as the page lives.
+followTheme()
+listenForCommands()
+connect()
+
+createRoot(document.body.appendChild(document.createElement('div'))).render(<App />)

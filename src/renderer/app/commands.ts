@@ -1,0 +1,70 @@
+import {
+  BellRing,
+  ChevronLeft,
+  ChevronRight,
+  Command as CommandIcon,
+  FlaskConical,
+  FolderPlus,
+  Kanban,
+  Monitor,
+  Moon,
+  Play,
+  Plus,
+  Search,
+  Settings,
+  Sun,
+  type LucideIcon,
+} from 'lucide-react'
+import { call } from '../engine/connection'
+import { engineState } from '../engine/store'
+import { newSession } from '../new-session/draft'
+import { addProject, startDemo } from '../projects/project-actions'
+import { findInTerminal, stepTab } from '../session/view-state'
+import { isInterrupted, openNextNeedingYou, resumeInterrupted } from '../sessions/fleet-actions'
+import { attempt } from '../ui/toasts'
+import { closeDialog, navigate, openDialog, useNavigation, viewedSession } from './navigation'
+
+export interface Command {
+  title: string
+  icon: LucideIcon
+  /** Pressed with Cmd on macOS and Ctrl+Shift elsewhere. */
+  key?: string
+  available?: () => boolean
+  run: () => unknown
+}
+
+const inSession = () => viewedSession() !== undefined
+const togglePalette = () => (useNavigation.getState().dialog === 'palette' ? closeDialog() : openDialog('palette'))
+
+/** Feeds the palette, the shortcuts, the application menu and the list in Settings. */
+export const commands = {
+  'new-session': { title: 'New session', icon: Plus, key: 'N', run: () => newSession() },
+  'mission-control': { title: 'Mission Control', icon: Kanban, key: 'M', run: () => navigate({ screen: 'board' }) },
+  'next-attention': { title: 'Next needing you', icon: BellRing, key: 'J', run: openNextNeedingYou },
+  palette: { title: 'Commands', icon: CommandIcon, key: 'K', run: togglePalette },
+  find: { title: 'Find in terminal', icon: Search, key: 'F', available: inSession, run: findInTerminal },
+  'next-tab': { title: 'Next tab', icon: ChevronRight, key: ']', available: inSession, run: () => stepTab(1) },
+  'previous-tab': { title: 'Previous tab', icon: ChevronLeft, key: '[', available: inSession, run: () => stepTab(-1) },
+  'add-project': { title: 'Add a project', icon: FolderPlus, run: addProject },
+  'resume-all': {
+    title: 'Resume all interrupted sessions',
+    icon: Play,
+    available: () => engineState().sessions.some(isInterrupted),
+    run: resumeInterrupted,
+  },
+  settings: { title: 'Settings', icon: Settings, key: ',', run: () => navigate({ screen: 'settings' }) },
+  'theme-light': { title: 'Use the light theme', icon: Sun, run: () => call('settings.set', { theme: 'light' }) },
+  'theme-dark': { title: 'Use the dark theme', icon: Moon, run: () => call('settings.set', { theme: 'dark' }) },
+  'theme-system': {
+    title: 'Use the system theme',
+    icon: Monitor,
+    run: () => call('settings.set', { theme: 'system' }),
+  },
+  demo: { title: 'Try the demo', icon: FlaskConical, run: startDemo },
+} satisfies Record<string, Command>
+
+export type CommandName = keyof typeof commands
+
+export const allCommands: Command[] = Object.values(commands)
+export const availableCommands = () => allCommands.filter(({ available }) => available?.() ?? true)
+export const runCommand = (name: CommandName) => attempt(commands[name].run)

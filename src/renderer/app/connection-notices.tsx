@@ -1,0 +1,61 @@
+import { FileWarning, KeyRound, Unplug } from 'lucide-react'
+import { desktop } from '../desktop'
+import { startEngine } from '../engine/connection'
+import { useEngine, useEngineState } from '../engine/store'
+import { Button } from '../ui/button'
+import { Banner, EmptyState, Loading } from '../ui/layout'
+import { Logo } from '../ui/logo'
+
+const RECONNECTING = desktop ? 'Reconnecting…' : 'Reconnecting… If it was stopped, run `sennit engine start`.'
+
+function StartEngine() {
+  const isStarting = useEngine(({ connection }) => connection === 'starting')
+  if (!desktop) return null
+  return (
+    <Button small primary busy={isStarting} onClick={startEngine}>
+      Start engine
+    </Button>
+  )
+}
+
+/** The whole window, while there is nothing to show. */
+export function Unconnected() {
+  const { connection, startFailure } = useEngine()
+  return (
+    <main className="flex flex-1 flex-col p-4">
+      <h1 className="flex items-center gap-2 text-base font-semibold">
+        <Logo size={22} />
+        Sennit
+      </h1>
+      {connection === 'connecting' && <Loading>Connecting to the engine…</Loading>}
+      {connection === 'forbidden' && (
+        <EmptyState
+          icon={KeyRound}
+          title="This page needs a new link"
+          text="Only a link from your own terminal opens your sessions. Run `sennit open --browser` and follow the address it prints."
+        />
+      )}
+      {(connection === 'lost' || connection === 'starting') && (
+        <EmptyState icon={Unplug} title="The engine is not running" text={startFailure ?? RECONNECTING}>
+          <StartEngine />
+        </EmptyState>
+      )}
+    </main>
+  )
+}
+
+export function Banners() {
+  const isAway = useEngine(({ connection }) => connection === 'lost' || connection === 'starting')
+  const startFailure = useEngine((store) => store.startFailure)
+  const problem = useEngineState(({ config }) => config.problem)
+  return (
+    <>
+      {isAway && (
+        <Banner failed icon={Unplug} title="Lost the engine." text={startFailure ?? RECONNECTING}>
+          <StartEngine />
+        </Banner>
+      )}
+      {problem && <Banner failed icon={FileWarning} title="The last good config is in force." text={problem} />}
+    </>
+  )
+}

@@ -1,0 +1,41 @@
+import clsx from 'clsx'
+import type { Session } from '../../shared/session'
+import { hasFailed } from '../sessions/status'
+
+/** What the agent is asking, doing or has done. */
+export function CardBody({ session }: { session: Session }) {
+  const { attention, summary, activity, prompt, lastReply, finished, status } = session
+  if (attention) {
+    return (
+      <>
+        <p className={clsx('line-clamp-4', hasFailed(session) && 'text-danger')}>{attention.text}</p>
+        {attention.detail && (
+          <pre
+            tabIndex={0}
+            className="max-h-36 overflow-y-auto rounded-md border bg-canvas px-2 py-1.5 text-xs whitespace-pre-wrap"
+          >
+            {attention.detail}
+          </pre>
+        )}
+        {attention.options && (
+          <ol className="list-inside list-decimal text-xs leading-5 text-muted">
+            {attention.options.map((option, index) => (
+              <li key={index} className="truncate">
+                {option}
+              </li>
+            ))}
+          </ol>
+        )}
+      </>
+    )
+  }
+  const isWorking = status === 'running'
+  const headline = (finished && !isWorking ? lastReply : null) ?? summary ?? prompt
+  return (
+    <>
+      {summary && summary !== headline && <p className="line-clamp-2 text-muted">{summary}</p>}
+      {headline && <p className={clsx('line-clamp-3', !isWorking && !finished && 'text-muted')}>{headline}</p>}
+      {activity && status !== 'stopped' && <code className="truncate text-xs text-muted">{activity}</code>}
+    </>
+  )
+}

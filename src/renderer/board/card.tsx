@@ -1,0 +1,83 @@
+import clsx from 'clsx'
+import { ArrowRight, CornerDownRight, Ellipsis, GitBranch, Pause } from 'lucide-react'
+import { memo, useEffect, useRef } from 'react'
+import { columnOf, type Column, type Session } from '../../shared/session'
+import { openSession } from '../app/navigation'
+import { findSession, useAgentLabel, useEngineState } from '../engine/store'
+import { ActionButton } from '../sessions/action-button'
+import { openSessionMenu, sessionActions } from '../sessions/session-actions'
+import { COLUMN_LOOKS, hasFailed, StatusIcon, whyStopped } from '../sessions/status'
+import { Age } from '../ui/age'
+import { IconButton } from '../ui/button'
+import { Chip } from '../ui/text'
+import { useBoard } from './board-state'
+import { CardBody } from './card-body'
+
+interface CardProps {
+  session: Session
+  /** Where it is shown, which for a card under the pointer may not be where it belongs. */
+  column: Column
+  isSelected: boolean
+}
+
+export const Card = memo(function Card({ session, column, isSelected }: CardProps) {
+  const { id, name, branch, attention } = session
+  const element = useRef<HTMLElement>(null)
+  const agent = useAgentLabel(session.agent)
+  const project = useEngineState(({ projects }) => projects.find((each) => each.id === session.projectId)?.name)
+  const parent = useEngineState((state) => findSession(state, session.parent)?.name)
+  const buttons = sessionActions(session).filter(({ buttonOn }) => buttonOn?.includes('card'))
+  const home = columnOf(session)
+
+  // A card that changes column is a new element, and takes back the focus the old one dropped.
+  useEffect(() => {
+    if (!isSelected || document.activeElement !== document.body) return
+    element.current?.focus({ preventScroll: useBoard.getState().hold !== null })
+  }, [isSelected])
+
+  return (
+    <article
+      ref={element}
+      aria-label={name}
+      data-card={id}
+      tabIndex={0}
+      className={clsx(
+        'group relative flex flex-1 scroll-m-2 flex-col gap-1.5 overflow-hidden rounded-lg border bg-card p-3 wrap-anywhere -outline-offset-2 *:shrink-0',
+        attention && !hasFailed(session) ? 'border-attention/45 hover:border-attention' : 'hover:border-edge',
+      )}
+      onFocus={() => useBoard.setState({ selected: id })}
+      onClick={() => openSession(id)}
+      onContextMenu={(event) => openSessionMenu(event, session)}
+    >
+      <div className="flex items-center gap-1.5">
+        <StatusIcon session={session} />
+        <h3 title={name} className="flex-1 truncate font-semibold">
+          {name}
+        </h3>
+        <span className="shrink-0 text-xs text-muted group-focus-within:invisible group-hover:invisible">
+          <Age since={session.changedAt} />
+        </span>
+        <IconButton
+          icon={Ellipsis}
+          label={`Actions for ${name}`}
+          className="invisible absolute top-2.5 right-2 bg-card group-focus-within:visible group-hover:visible"
+          onClick={(event) => openSessionMenu(event, session)}
+        />
+      </div>
+      <p className="flex items-center gap-1.5 text-xs text-muted">
+        <GitBranch className="mx-px size-3" />
+        <span className="flex-1 truncate">{[project ?? 'No repository', branch].filter(Boolean).join(' / ')}</span>
+        <span className="max-w-[45%] truncate @max-[200px]:hidden">{agent}</span>
+      </p>
+      <CardBody session={session} />
+      <div className="mt-0.5 flex flex-wrap items-center gap-1.5 empty:hidden">
+        {buttons.map((action) => (
+          <ActionButton key={action.title} small action={action} />
+        ))}
+        {session.status === 'stopped' && !attention && <Chip icon={Pause}>{whyStopped(session)}</Chip>}
+        {parent && <Chip icon={CornerDownRight}>from {parent}</Chip>}
+        {home !== column && <Chip icon={ArrowRight}>Moves to {COLUMN_LOOKS[home].label}</Chip>}
+      </div>
+    </article>
+  )
+})

@@ -1,0 +1,67 @@
+import { engineClient, type EngineClient } from '../../shared/engine-client'
+import { hasCode, SennitError } from '../../shared/errors'
+import { followState } from '../../shared/live-state'
+import { desktop } from '../desktop'
+import { attempt } from '../ui/toasts'
+import { useEngine } from './store'
+import { currentToken, fallBackToStoredToken, keepLastingToken } from './token'
+import { openStream } from './transport'
+
+let client: EngineClient | undefined
+let startRequested = false
+
+export const call: EngineClient['call'] = async (name, input, options) => {
+  if (client) return client.call(name, input, options)
+  throw new SennitError('engine-unavailable', 'The engine is not running.', { hint: 'Try again once it is back.' })
+}
+
+export function refreshAgents(): void {
+  attempt(async () => useEngine.setState({ agents: await call('agent.list', {}) }))
+}
+
+/** Takes effect at the next attempt to reconnect. */
+export function startEngine(): void {
+  startRequested = true
+  useEngine.setState({ connection: 'starting', startFailure: null })
+}
+
+async function openClient(first: boolean): Promise<EngineClient> {
+  const start = first || startRequested
+  startRequested = false
+  const onFailure = (startFailure: string) => start && useEngine.setState({ startFailure })
+  const opened = engineClient(openStream({ start, onFailure }), currentToken())
+  try {
+    if (!desktop) await keepLastingToken(opened)
+    return opened
+  } catch (error) {
+    opened.close()
+    throw error
+  }
+}
+
+/** Keeps the store in step with the engine, until the engine refuses this page's token. */
+export function connect(): void {
+  const refused = new AbortController()
+  void followState({
+    signal: refused.signal,
+    connect: openClient,
+    onState(state, events) {
+      useEngine.setState({ state })
+      if (events.some(({ type }) => type === 'config:changed')) refreshAgents()
+    },
+    onConnected(connected) {
+      client = connected
+      startRequested = false
+      useEngine.setState({ connection: 'connected', startFailure: null })
+      refreshAgents()
+    },
+    onLost(error) {
+      client = undefined
+      if (!hasCode(error, 'forbidden')) useEngine.setState({ connection: startRequested ? 'starting' : 'lost' })
+      else if (!fallBackToStoredToken()) {
+        useEngine.setState({ connection: 'forbidden' })
+        refused.abort()
+      }
+    },
+  })
+}

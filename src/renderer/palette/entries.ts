@@ -1,0 +1,63 @@
+import { FolderMinus, Plus } from 'lucide-react'
+import type { EngineState } from '../../shared/events'
+import { COLUMNS, type Session } from '../../shared/session'
+import { availableCommands, commands, type Command } from '../app/commands'
+import { openSession } from '../app/navigation'
+import { arrange } from '../board/arrangement'
+import { newSession } from '../new-session/draft'
+import { removeProject } from '../projects/project-actions'
+import { hasWords, sessionMatches } from '../sessions/search'
+import { sessionActions } from '../sessions/session-actions'
+import { lookOf } from '../sessions/status'
+
+export interface Entry extends Command {
+  detail?: string
+  color?: string
+}
+
+/** More than these are found by typing. */
+const MOST_UNASKED = 6
+const MOST_FOUND = 30
+
+function actionEntries(session: Session): Entry[] {
+  return sessionActions(session).map((action) => ({ ...action, detail: session.name }))
+}
+
+/** The palette's groups, by heading. What acts on other sessions or on projects shows only when searched for. */
+export function paletteGroups(state: EngineState, viewed: Session | undefined, query: string): [string, Entry[]][] {
+  const found = (entries: Entry[]) => entries.filter(({ title, detail }) => hasWords(query, [title, detail]))
+  const projectOf = (session: Session) => state.projects.find(({ id }) => id === session.projectId)?.name
+  const columns = arrange(state.sessions)
+  const others = COLUMNS.flatMap((column) => columns[column]).filter(({ id }) => id !== viewed?.id)
+  const sessionEntry = (session: Session): Entry => {
+    const { icon, color, label } = lookOf(session)
+    const detail = [projectOf(session), label].filter(Boolean).join(' · ')
+    return { title: session.name, icon, color, detail, run: () => openSession(session.id) }
+  }
+  const named = others.filter(({ name }) => hasWords(query, [name]))
+  const mentioning = others.filter(
+    (each) => !hasWords(query, [each.name]) && sessionMatches(query, each, projectOf(each)),
+  )
+  const groups: [string, Entry[]][] = [
+    ['Sessions', named.slice(0, query ? MOST_FOUND : MOST_UNASKED).map(sessionEntry)],
+    ['This session', found(viewed ? actionEntries(viewed) : [])],
+    ['Commands', found(availableCommands().filter((command) => command !== commands.palette))],
+  ]
+  if (query) {
+    const projectEntries = state.projects.flatMap((project) => [
+      { title: `New session in ${project.name}`, icon: Plus, run: () => newSession(project.id) },
+      { title: `Remove project ${project.name}`, icon: FolderMinus, run: () => removeProject(project) },
+    ])
+    groups.push(
+      ['Related sessions', mentioning.slice(0, MOST_FOUND).map(sessionEntry)],
+      ['Projects', found(projectEntries)],
+      [
+        'Other sessions',
+        found(others.flatMap(actionEntries))
+          .slice(0, MOST_FOUND)
+          .map((entry) => ({ ...entry, key: undefined })),
+      ],
+    )
+  }
+  return groups.filter(([, entries]) => entries.length > 0)
+}

@@ -1,0 +1,59 @@
+import { Command } from 'cmdk'
+import { Search } from 'lucide-react'
+import { useState } from 'react'
+import { closeDialog, viewedSession } from '../app/navigation'
+import { shortcutLabel } from '../app/shortcuts'
+import { engineState } from '../engine/store'
+import { Dialog } from '../ui/dialog'
+import { MENU_ROW } from '../ui/menu'
+import { Key } from '../ui/text'
+import { attempt } from '../ui/toasts'
+import { paletteGroups } from './entries'
+
+export function Palette() {
+  const [query, setQuery] = useState('')
+  // Read as you type and not followed live, so that the row about to be chosen stays where it is.
+  const groups = paletteGroups(engineState(), viewedSession(), query.trim())
+  return (
+    <Dialog bare title="Commands" onClose={closeDialog}>
+      <Command loop label="Search sessions and commands" shouldFilter={false} vimBindings={false}>
+        <div className="flex items-center gap-2.5 border-b px-4">
+          <Search className="text-muted" />
+          <Command.Input
+            autoFocus
+            placeholder="Search sessions and commands"
+            className="h-12 flex-1 text-[14px] outline-none"
+            value={query}
+            onValueChange={setQuery}
+          />
+        </div>
+        {groups.length === 0 && <p className="pt-8 pb-5 text-center text-muted">Nothing matches</p>}
+        <Command.List className="max-h-[min(26rem,60vh)] scroll-py-8 overflow-y-auto p-1.5">
+          {groups.map(([heading, entries]) => (
+            <Command.Group
+              key={heading}
+              heading={<span className="block px-2.5 pt-2 pb-1 text-xs text-muted">{heading}</span>}
+            >
+              {entries.map(({ title, detail, icon: Icon, color, key, run }) => {
+                const value = `${heading} ${title} ${detail}`
+                return (
+                  <Command.Item
+                    key={value}
+                    value={value}
+                    className={MENU_ROW}
+                    onSelect={() => (closeDialog(), attempt(run))}
+                  >
+                    <Icon className={color ?? 'text-muted'} />
+                    <span className="truncate">{title}</span>
+                    <span className="flex-1 truncate text-muted">{detail}</span>
+                    <span className="flex text-muted">{key && <Key>{shortcutLabel(key)}</Key>}</span>
+                  </Command.Item>
+                )
+              })}
+            </Command.Group>
+          ))}
+        </Command.List>
+      </Command>
+    </Dialog>
+  )
+}

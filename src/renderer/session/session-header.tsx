@@ -1,0 +1,35 @@
+import { Ellipsis, GitBranch } from 'lucide-react'
+import type { Session } from '../../shared/session'
+import { useEngineState } from '../engine/store'
+import { ActionButton } from '../sessions/action-button'
+import { openSessionMenu, sessionActions } from '../sessions/session-actions'
+import { lookOf, StatusIcon } from '../sessions/status'
+import { IconButton } from '../ui/button'
+import { ScreenHeader, Title } from '../ui/layout'
+
+export function SessionHeader({ session }: { session: Session }) {
+  const base = useEngineState(({ worktrees }) => worktrees.find(({ id }) => id === session.worktreeId)?.base)
+  const { label, color } = lookOf(session)
+  return (
+    <ScreenHeader>
+      <StatusIcon session={session} />
+      <Title>{session.name}</Title>
+      <span aria-hidden className={`shrink-0 text-xs ${color}`}>
+        {label}
+      </span>
+      <p title={session.worktreePath} className="ml-2 flex min-w-0 flex-1 items-center gap-1.5 text-xs text-muted">
+        <GitBranch className="size-3" />
+        <span className="truncate select-text">
+          {session.branch ?? 'No branch'}
+          {base && ` · from ${base}`}
+        </span>
+      </p>
+      {sessionActions(session)
+        .filter(({ buttonOn }) => buttonOn?.includes('header'))
+        .map((action) => (
+          <ActionButton key={`${session.id} ${action.title}`} action={action} />
+        ))}
+      <IconButton icon={Ellipsis} label="More actions" onClick={(event) => openSessionMenu(event, session)} />
+    </ScreenHeader>
+  )
+}

@@ -1,0 +1,52 @@
+import { CircleX, Pause, Play, SearchX } from 'lucide-react'
+import type { Session } from '../../shared/session'
+import { runCommand } from '../app/commands'
+import { useNavigation } from '../app/navigation'
+import { findSession, useEngineState } from '../engine/store'
+import { ActionButton } from '../sessions/action-button'
+import { resume } from '../sessions/session-actions'
+import { hasFailed, whyStopped } from '../sessions/status'
+import { TerminalPane } from '../terminal/terminal-pane'
+import { Button } from '../ui/button'
+import { Banner, EmptyState } from '../ui/layout'
+import { SessionHeader } from './session-header'
+import { TabBar } from './tab-bar'
+import { activeTerminal, useSessionView } from './view-state'
+
+function StoppedBanner({ session }: { session: Session }) {
+  const failure = hasFailed(session) ? session.attention?.text : undefined
+  return (
+    <Banner
+      failed={failure !== undefined}
+      icon={failure ? CircleX : Pause}
+      title={failure ?? `${whyStopped(session)}.`}
+      text="This is its last screen. Resume continues in the same worktree."
+    >
+      <ActionButton small primary action={{ title: 'Resume', icon: Play, run: () => resume(session) }} />
+    </Banner>
+  )
+}
+
+function OpenSession({ session }: { session: Session }) {
+  const terminal = useSessionView((view) => activeTerminal(view, session))
+  const isAgent = terminal === session.id
+  return (
+    <>
+      <SessionHeader session={session} />
+      <TabBar session={session} active={terminal} />
+      {isAgent && session.status === 'stopped' && <StoppedBanner key={`stopped ${terminal}`} session={session} />}
+      <TerminalPane key={terminal} terminal={terminal} pid={isAgent ? session.pid : null} />
+    </>
+  )
+}
+
+export function SessionScreen() {
+  const id = useNavigation(({ route }) => route.session ?? null)
+  const session = useEngineState((state) => findSession(state, id))
+  if (session) return <OpenSession session={session} />
+  return (
+    <EmptyState icon={SearchX} title="This session is gone" text="The engine no longer lists it.">
+      <Button onClick={() => runCommand('mission-control')}>Back to Mission Control</Button>
+    </EmptyState>
+  )
+}

@@ -1,0 +1,42 @@
+import { Bot, Plus, Terminal, X } from 'lucide-react'
+import type { Session } from '../../shared/session'
+import { call } from '../engine/connection'
+import { useAgentLabel } from '../engine/store'
+import { openShell } from '../sessions/session-actions'
+import { IconButton } from '../ui/button'
+import { attempt } from '../ui/toasts'
+import { selectTab } from './view-state'
+
+export function TabBar({ session, active }: { session: Session; active: string }) {
+  const tabs = [
+    { terminal: session.id, title: useAgentLabel(session.agent), icon: Bot },
+    ...session.tabs.map((tab) => ({ ...tab, icon: Terminal })),
+  ]
+  return (
+    <nav aria-label="Tabs" className="flex h-10.5 shrink-0 items-center gap-1 overflow-x-auto border-b px-3">
+      {tabs.map(({ terminal, title, icon: Icon }) => (
+        <span
+          key={terminal}
+          className="flex h-7 shrink-0 items-center rounded-md border border-transparent text-muted hover:text-ink has-aria-[current=true]:border-edge has-aria-[current=true]:bg-raised has-aria-[current=true]:text-ink"
+        >
+          <button
+            aria-current={terminal === active}
+            className="flex h-full items-center gap-1.5 rounded-md px-2.5 not-last:pr-1"
+            onClick={() => selectTab(session.id, terminal)}
+          >
+            <Icon />
+            <span className="max-w-40 truncate">{title}</span>
+          </button>
+          {terminal !== session.id && (
+            <IconButton
+              icon={X}
+              label={`Close ${title}`}
+              onClick={() => attempt(() => call('tab.close', { session: session.id, terminal }))}
+            />
+          )}
+        </span>
+      ))}
+      <IconButton icon={Plus} label="New shell tab" onClick={() => attempt(() => openShell(session))} />
+    </nav>
+  )
+}

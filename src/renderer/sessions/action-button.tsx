@@ -1,0 +1,28 @@
+import { useState } from 'react'
+import { Button } from '../ui/button'
+import { attempt } from '../ui/toasts'
+import type { SessionAction } from './session-actions'
+
+interface ActionButtonProps {
+  action: Pick<SessionAction, 'title' | 'icon' | 'run'>
+  small?: boolean
+  primary?: boolean
+}
+
+/** Shows progress while its action runs, and a toast if that fails. */
+export function ActionButton({ action, ...look }: ActionButtonProps) {
+  const [busy, setBusy] = useState(false)
+  async function run() {
+    setBusy(true)
+    try {
+      await action.run()
+    } finally {
+      setBusy(false)
+    }
+  }
+  return (
+    <Button icon={action.icon} busy={busy} onClick={(event) => (event.stopPropagation(), attempt(run))} {...look}>
+      {action.title}
+    </Button>
+  )
+}

@@ -1,0 +1,15 @@
+import type { Session } from '../../shared/session'
+
+/** Whether every word of the query is somewhere in the texts, in any letter case. */
+export function hasWords(query: string, texts: (string | null | undefined)[]): boolean {
+  const text = texts.join(' ').toLowerCase()
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word))
+}
+
+export function sessionMatches(query: string, session: Session, project: string | undefined): boolean {
+  const { name, branch, agent, summary, prompt, attention } = session
+  return query === '' || hasWords(query, [name, branch, agent, summary, prompt, attention?.text, project])
+}

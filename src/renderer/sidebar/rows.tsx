@@ -1,0 +1,87 @@
+import clsx from 'clsx'
+import { ChevronDown, ChevronRight, Ellipsis, GitBranch, Plus } from 'lucide-react'
+import { memo } from 'react'
+import type { Worktree } from '../../shared/project'
+import type { Session } from '../../shared/session'
+import { openSession } from '../app/navigation'
+import { newSession } from '../new-session/draft'
+import { openProjectMenu } from '../projects/project-actions'
+import { openSessionMenu } from '../sessions/session-actions'
+import { StatusIcon } from '../sessions/status'
+import { IconButton } from '../ui/button'
+import type { Row } from './tree'
+
+export const ROW =
+  'flex h-7 w-full shrink-0 items-center gap-2 rounded-md px-2 text-left hover:bg-raised/60 aria-[current=page]:bg-raised'
+
+const INDENT_PX = 14
+/** Deeper families stay at this indent, so that their names still fit. */
+const DEEPEST_INDENT = 4
+
+export function AttentionCount({ count }: { count: number }) {
+  if (count === 0) return null
+  return (
+    <span className="ml-auto min-w-4.5 rounded-full bg-attention px-1 text-center text-[11px] leading-4.5 font-semibold text-on-attention">
+      {count}
+      <span className="sr-only"> needing you</span>
+    </span>
+  )
+}
+
+export function ProjectRow({ row, onToggle }: { row: Row & { kind: 'project' }; onToggle: (id: string) => void }) {
+  const { id, project, isFolded, needingYou } = row
+  return (
+    <div
+      className="group mt-1 flex shrink-0 items-center"
+      onContextMenu={(event) => project && openProjectMenu(event, project)}
+    >
+      <button
+        aria-expanded={!isFolded}
+        title={project?.path}
+        className={clsx(ROW, 'min-w-0 flex-1 font-semibold')}
+        onClick={() => onToggle(id)}
+      >
+        {isFolded ? <ChevronRight className="text-muted" /> : <ChevronDown className="text-muted" />}
+        <span className="truncate">{project?.name ?? 'No repository'}</span>
+        {isFolded && <AttentionCount count={needingYou} />}
+      </button>
+      {project && (
+        <>
+          <IconButton
+            icon={Ellipsis}
+            label={`Actions for ${project.name}`}
+            className="opacity-0 group-hover:opacity-100 focus-visible:opacity-100"
+            onClick={(event) => openProjectMenu(event, project)}
+          />
+          <IconButton icon={Plus} label={`Start a session in ${project.name}`} onClick={() => newSession(id)} />
+        </>
+      )}
+    </div>
+  )
+}
+
+export function WorktreeRow({ worktree }: { worktree: Worktree }) {
+  return (
+    <p title={worktree.path} className="flex h-7 shrink-0 items-center gap-2 pl-5.5 text-muted">
+      <GitBranch />
+      <span className="truncate">{worktree.branch ?? worktree.name}</span>
+    </p>
+  )
+}
+
+export const SessionRow = memo(function SessionRow(props: { session: Session; depth: number; isOpen: boolean }) {
+  const { session, depth, isOpen } = props
+  return (
+    <button
+      aria-current={isOpen ? 'page' : undefined}
+      title={session.name}
+      className={clsx(ROW, session.status === 'stopped' && !session.attention && 'text-muted')}
+      style={{ paddingLeft: 8 + INDENT_PX * (1 + Math.min(depth, DEEPEST_INDENT)) }}
+      onClick={() => openSession(session.id)}
+      onContextMenu={(event) => openSessionMenu(event, session)}
+    >
+      <StatusIcon session={session} />
+      <span className="truncate">{session.name}</span>
+    </button>
+  )
+})

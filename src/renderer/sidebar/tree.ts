@@ -1,0 +1,51 @@
+import type { EngineState } from '../../shared/events'
+import type { Project, Worktree } from '../../shared/project'
+import type { Session } from '../../shared/session'
+
+export type Row =
+  | { kind: 'project'; id: string; project: Project | null; isFolded: boolean; needingYou: number }
+  | { kind: 'worktree'; id: string; worktree: Worktree }
+  | { kind: 'session'; id: string; session: Session; depth: number }
+
+/** Stands for the project of sessions that have none. */
+const NO_PROJECT = 'none'
+
+function groupBy<Key>(sessions: Session[], keyOf: (session: Session) => Key): Map<Key, Session[]> {
+  const groups = new Map<Key, Session[]>()
+  for (const session of sessions) {
+    const key = keyOf(session)
+    const group = groups.get(key)
+    if (group) group.push(session)
+    else groups.set(key, [session])
+  }
+  return groups
+}
+
+/** Children sit under their parent. A worktree gets a row only when it holds several of the others. */
+function sessionRows(sessions: Session[], worktrees: Worktree[]): Row[] {
+  const ids = new Set<string | null>(sessions.map(({ id }) => id))
+  const children = groupBy(sessions, ({ parent }) => (ids.has(parent) ? parent : null))
+  const family = (session: Session, depth: number): Row[] => [
+    { kind: 'session', id: session.id, session, depth },
+    ...(children.get(session.id) ?? []).flatMap((child) => family(child, depth + 1)),
+  ]
+  return [...groupBy(children.get(null) ?? [], ({ worktreeId }) => worktreeId)].flatMap(([id, roots]): Row[] => {
+    const worktree = roots.length > 1 && worktrees.find((each) => each.id === id)
+    const rows = roots.flatMap((root) => family(root, worktree ? 1 : 0))
+    return worktree ? [{ kind: 'worktree', id, worktree }, ...rows] : rows
+  })
+}
+
+export function treeRows(
+  { projects, worktrees, sessions }: Pick<EngineState, 'projects' | 'worktrees' | 'sessions'>,
+  folded: string[],
+): Row[] {
+  const byProject = groupBy(sessions, ({ projectId }) => projectId)
+  return [...projects, ...(byProject.has(null) ? [null] : [])].flatMap((project): Row[] => {
+    const id = project?.id ?? NO_PROJECT
+    const own = byProject.get(project?.id ?? null) ?? []
+    const isFolded = folded.includes(id)
+    const needingYou = own.filter(({ attention }) => attention).length
+    return [{ kind: 'project', id, project, isFolded, needingYou }, ...(isFolded ? [] : sessionRows(own, worktrees))]
+  })
+}

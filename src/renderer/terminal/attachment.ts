@@ -1,0 +1,64 @@
+import { greet } from '../../shared/connection'
+import { viewTerminal } from '../../shared/terminal-viewer'
+import { useTheme } from '../app/theme'
+import { currentToken } from '../engine/token'
+import { openStream } from '../engine/transport'
+import { terminalColors } from './appearance'
+import type { Screen } from './screen'
+
+/** A reset that travels with the bytes, so that no blank frame is drawn between the two. */
+const FULL_RESET = '\x1bc'
+const ignore = () => {}
+
+/** Joins a screen to a terminal, both ways, until the returned function is called. */
+export function attach(terminal: string, screen: Screen, events: { onShown(): void; onLost(): void }): () => void {
+  const { xterm, element } = screen
+  const owner = new AbortController()
+  const { signal } = owner
+  let hasSnapshot = false
+
+  const viewer = viewTerminal(greet(openStream(), { channel: 'terminal', terminal, token: currentToken() }), {
+    onSnapshot({ cols, rows, bytes }, parsed) {
+      xterm.resize(cols, rows)
+      xterm.write(FULL_RESET)
+      xterm.write(bytes, () => {
+        parsed()
+        if (signal.aborted) return
+        hasSnapshot = true
+        fit()
+        viewer.setColors(terminalColors())
+        requestAnimationFrame(() => signal.aborted || element.style.removeProperty('opacity'))
+        events.onShown()
+      })
+    },
+    onOutput: (bytes, parsed) => xterm.write(bytes, parsed),
+    onResize: ({ cols, rows }) => xterm.resize(cols, rows),
+    onExit: ignore,
+    onClose: () => signal.aborted || events.onLost(),
+  })
+
+  /** Of several viewers, the one last shown, resized or focused sets the size. */
+  function fit(): void {
+    const size = screen.fit.proposeDimensions()
+    if (!hasSnapshot || !size || (size.cols === xterm.cols && size.rows === xterm.rows)) return
+    xterm.resize(size.cols, size.rows)
+    viewer.resize(size)
+  }
+
+  const resizes = new ResizeObserver(fit)
+  resizes.observe(element)
+  for (const type of ['focusin', 'refit']) element.addEventListener(type, fit, { signal })
+  const stopFollowingTheme = useTheme.subscribe(() => viewer.setColors(terminalColors()))
+  const inputs = [
+    xterm.onData((text) => viewer.input(text)),
+    xterm.onBinary((bytes) => viewer.input(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)))),
+  ]
+
+  return () => {
+    owner.abort()
+    resizes.disconnect()
+    stopFollowingTheme()
+    for (const input of inputs) input.dispose()
+    viewer.close()
+  }
+}

@@ -1,0 +1,26 @@
+import type { ITerminalOptions } from '@xterm/xterm'
+import { createScreen, type Screen } from './screen'
+
+/** Each holds a WebGL context, of which a browser allows about sixteen, and several megabytes. */
+const MOST_HIDDEN = 3
+
+/** Off the page and detached from their terminals, least recently shown first. */
+const hidden = new Map<string, Screen>()
+
+/** A recently shown terminal comes back with its last picture, so it is painted before the engine has answered. */
+export function showScreen(terminal: string, parent: HTMLElement, options: ITerminalOptions): Screen {
+  const [oldest] = hidden.size >= MOST_HIDDEN ? hidden.keys() : []
+  const owner = hidden.has(terminal) ? terminal : oldest
+  const screen = owner === undefined ? undefined : hidden.get(owner)
+  if (owner === undefined || !screen) return createScreen(parent, options)
+  hidden.delete(owner)
+  // Another terminal's picture must never show here, even for a frame.
+  if (owner !== terminal) screen.element.style.opacity = '0'
+  parent.append(screen.element)
+  return screen
+}
+
+export function hideScreen(terminal: string, screen: Screen): void {
+  screen.element.remove()
+  hidden.set(terminal, screen)
+}

@@ -1,0 +1,92 @@
+import '@xterm/xterm/css/xterm.css'
+import { FitAddon } from '@xterm/addon-fit'
+import { SearchAddon } from '@xterm/addon-search'
+import { Unicode11Addon } from '@xterm/addon-unicode11'
+import { WebLinksAddon } from '@xterm/addon-web-links'
+import { WebglAddon } from '@xterm/addon-webgl'
+import { Terminal, type ITerminalOptions } from '@xterm/xterm'
+import { ignoreQueries } from '../../shared/terminal-queries'
+import { shortcutKey } from '../app/shortcuts'
+import { isMac } from '../desktop'
+import { attempt } from '../ui/toasts'
+
+/** An xterm and the element it draws in. It outlives the pane that shows it. */
+export interface Screen {
+  element: HTMLElement
+  xterm: Terminal
+  fit: FitAddon
+  search: SearchAddon
+}
+
+const SCROLLBACK_LINES = 5000
+
+function linkHandler(element: HTMLElement) {
+  return {
+    // A plain click belongs to the program, or to a selection.
+    activate(event: MouseEvent, url: string) {
+      if (isMac ? event.metaKey : event.ctrlKey) open(url, '_blank', 'noopener,noreferrer')
+    },
+    // A link's text can differ from where it leads.
+    hover: (_event: MouseEvent, url: string) => void (element.title = `${isMac ? '⌘' : 'Ctrl'}+click to open ${url}`),
+    leave: () => element.removeAttribute('title'),
+  }
+}
+
+export function copySelection(xterm: Terminal): void {
+  if (xterm.hasSelection()) attempt(() => navigator.clipboard.writeText(xterm.getSelection()))
+}
+
+/** Returns whether xterm should go on to handle the key. */
+function handleKey(xterm: Terminal, event: KeyboardEvent): boolean {
+  const key = shortcutKey(event)
+  const isNewLine = event.key === 'Enter' && event.shiftKey && !event.ctrlKey && !event.altKey && !event.isComposing
+  // The browser turns this one into a paste event.
+  if (key === 'V') return false
+  if (key !== 'C' && !isNewLine) return true
+  event.preventDefault()
+  if (event.type !== 'keydown') return false
+  // A line feed is a new line to Claude Code and Codex, and plain Enter to a shell.
+  if (isNewLine) xterm.input('\n')
+  else copySelection(xterm)
+  return false
+}
+
+/** Without WebGL, or once its context is lost, xterm draws the same screen with the DOM. */
+function drawWithWebgl(xterm: Terminal, onLost: () => void): void {
+  const webgl = new WebglAddon()
+  webgl.onContextLoss(() => (webgl.dispose(), onLost()))
+  try {
+    xterm.loadAddon(webgl)
+  } catch {
+    webgl.dispose()
+  }
+}
+
+/** Asks whatever is attached to fit the terminal to the element again, after its cells changed size. */
+export function refit({ element }: Screen): void {
+  element.dispatchEvent(new Event('refit'))
+}
+
+export function createScreen(parent: HTMLElement, options: ITerminalOptions): Screen {
+  const element = parent.appendChild(document.createElement('div'))
+  element.className = 'h-full'
+  const links = linkHandler(element)
+  const xterm = new Terminal({
+    ...options,
+    allowProposedApi: true,
+    scrollback: SCROLLBACK_LINES,
+    macOptionClickForcesSelection: true,
+    linkHandler: links,
+  })
+  const screen = { element, xterm, fit: new FitAddon(), search: new SearchAddon() }
+  for (const addon of [screen.fit, screen.search, new Unicode11Addon(), new WebLinksAddon(links.activate, links)]) {
+    xterm.loadAddon(addon)
+  }
+  xterm.unicode.activeVersion = '11'
+  ignoreQueries(xterm.parser)
+  xterm.attachCustomKeyEventHandler((event) => handleKey(xterm, event))
+  xterm.open(element)
+  // Cells have another width in the DOM, so the number of columns must be worked out again.
+  drawWithWebgl(xterm, () => refit(screen))
+  return screen
+}

@@ -1,0 +1,10 @@
+/** An escape in pasted text could end the paste early, and the rest would run as keys. */
+export function pasteable(text: string): string {
+  // oxlint-disable-next-line no-control-regex -- control characters are what it removes
+  return text.replace(/[\0-\x08\v\f\x0e-\x1f\x7f-\x9f]/g, '')
+}
+
+/** Paths as shell words, with a space after them for what is typed next. */
+export function quotedPaths(paths: string[]): string {
+  return paths.map((path) => `'${path.replaceAll("'", String.raw`'\''`)}' `).join('')
+}

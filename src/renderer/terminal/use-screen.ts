@@ -1,0 +1,46 @@
+import { useEffect, useEffectEvent, useLayoutEffect, useState, type RefObject } from 'react'
+import { useTheme } from '../app/theme'
+import { useEngine, useEngineState } from '../engine/store'
+import { appearance } from './appearance'
+import { attach } from './attachment'
+import { refit, type Screen } from './screen'
+import { hideScreen, showScreen } from './screen-pool'
+
+/** Shows a terminal in `parent`, in the user's theme and font. */
+export function useScreen(terminal: string, parent: RefObject<HTMLElement | null>): Screen | undefined {
+  const [screen, setScreen] = useState<Screen>()
+  const theme = useTheme((store) => store.theme ?? 'dark')
+  const fontFamily = useEngineState(({ config }) => config.settings.fontFamily)
+  const fontSize = useEngineState(({ config }) => config.settings.fontSize)
+  const options = useEffectEvent(() => appearance(theme, { fontFamily, fontSize }))
+
+  useLayoutEffect(() => {
+    if (!parent.current) return undefined
+    const shown = showScreen(terminal, parent.current, options())
+    setScreen(shown)
+    return () => hideScreen(terminal, shown)
+  }, [terminal, parent])
+
+  useLayoutEffect(() => {
+    if (!screen) return
+    Object.assign(screen.xterm.options, appearance(theme, { fontFamily, fontSize }))
+    refit(screen)
+  }, [screen, theme, fontFamily, fontSize])
+  return screen
+}
+
+/** Keeps a screen attached. A stream that ends is opened again when the engine returns or `pid` changes. */
+export function useAttachment(terminal: string, screen: Screen | undefined, pid: number | null) {
+  const isConnected = useEngine(({ connection }) => connection === 'connected')
+  const [attempt, setAttempt] = useState(0)
+  const [phase, setPhase] = useState<'opening' | 'shown' | 'lost'>('opening')
+  const retry = () => setAttempt((count) => count + 1)
+  const retryIfLost = useEffectEvent(() => phase === 'lost' && retry())
+
+  useEffect(() => {
+    if (!screen || !isConnected) return undefined
+    return attach(terminal, screen, { onShown: () => setPhase('shown'), onLost: () => setPhase('lost') })
+  }, [terminal, screen, isConnected, attempt])
+  useEffect(() => void retryIfLost(), [pid])
+  return { isLost: phase === 'lost' && isConnected, retry }
+}

@@ -1,0 +1,43 @@
+import { X } from 'lucide-react'
+import { Dialog as Radix } from 'radix-ui'
+import { useState, type ReactNode } from 'react'
+import { IconButton } from './button'
+
+interface DialogProps {
+  title: string
+  /** Leaves the title to screen readers. */
+  bare?: boolean
+  onClose: () => void
+  children: ReactNode
+}
+
+export function Dialog({ title, bare, onClose, children }: DialogProps) {
+  const [opener] = useState(document.activeElement)
+  // What the dialog led to, such as a terminal, may already have taken the focus.
+  const restoreFocus = (event: Event) => {
+    event.preventDefault()
+    if (document.activeElement !== document.body) return
+    const target = opener?.isConnected ? opener : document.querySelector('main textarea')
+    if (target instanceof HTMLElement) target.focus()
+  }
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-20 bg-scrim" />
+        <Radix.Content
+          aria-describedby={undefined}
+          onCloseAutoFocus={restoreFocus}
+          className="fixed inset-x-0 top-[13vh] z-20 mx-auto max-h-[80vh] w-160 max-w-[92vw] overflow-y-auto rounded-xl border border-edge bg-card shadow-float outline-none"
+        >
+          <Radix.Title className={bare ? 'sr-only' : 'px-4 pt-3.5 text-base font-semibold'}>{title}</Radix.Title>
+          {children}
+          {!bare && <IconButton icon={X} label="Close" className="absolute top-3 right-3" onClick={onClose} />}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  )
+}
+
+export function DialogFooter({ children }: { children: ReactNode }) {
+  return <div className="flex items-center justify-between gap-3 border-t bg-panel px-4 py-2.5">{children}</div>
+}

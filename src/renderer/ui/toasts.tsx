@@ -1,0 +1,69 @@
+import { CircleAlert, Info, X } from 'lucide-react'
+import { useEffect } from 'react'
+import { create } from 'zustand'
+import { explain } from '../../shared/errors'
+import { Button, IconButton } from './button'
+import { Message } from './text'
+
+interface Toast {
+  text: string
+  /** A failure stays until it is dismissed. */
+  failed?: boolean
+  action?: { title: string; run: () => Promise<unknown> }
+}
+
+/** Long enough to read a sentence and reach for its button. */
+const SHOWN_MS = 6000
+const MOST_SHOWN = 4
+
+const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }))
+
+function dismiss(text: string): void {
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((shown) => shown.text !== text) }))
+}
+
+export function toast(added: Toast): void {
+  dismiss(added.text)
+  useToasts.setState(({ toasts }) => ({ toasts: [...toasts, added].slice(-MOST_SHOWN) }))
+}
+
+/** Does something the user asked for, and tells them if it fails. */
+export function attempt(work: () => unknown): void {
+  new Promise((resolve) => resolve(work())).catch((error: unknown) => toast({ text: explain(error), failed: true }))
+}
+
+function ToastRow({ shown }: { shown: Toast }) {
+  const { text, failed, action } = shown
+  useEffect(() => {
+    const timer = shown.failed ? undefined : setTimeout(() => dismiss(shown.text), SHOWN_MS)
+    return () => clearTimeout(timer)
+  }, [shown])
+  return (
+    <div
+      role={failed ? 'alert' : undefined}
+      className="pointer-events-auto flex items-center gap-2.5 rounded-lg border border-edge bg-card py-2 pr-2 pl-3 shadow-float"
+    >
+      {failed ? <CircleAlert className="text-danger" /> : <Info className="text-muted" />}
+      <p className="max-h-48 flex-1 overflow-y-auto wrap-anywhere whitespace-pre-wrap select-text">
+        <Message>{text}</Message>
+      </p>
+      {action && (
+        <Button small onClick={() => (dismiss(text), attempt(action.run))}>
+          {action.title}
+        </Button>
+      )}
+      <IconButton icon={X} label="Dismiss" onClick={() => dismiss(text)} />
+    </div>
+  )
+}
+
+export function Toasts() {
+  const { toasts } = useToasts()
+  return (
+    <section aria-label="Notices" aria-live="polite" className="fixed right-4 bottom-10 z-40 grid w-96 gap-2">
+      {toasts.map((shown) => (
+        <ToastRow key={shown.text} shown={shown} />
+      ))}
+    </section>
+  )
+}
