@@ -1,4 +1,4 @@
-import { useEffect } from 'react'
+import { createElement, useEffect } from 'react'
 import { desktop } from '../desktop'
 import { findSession, useEngine, useEngineState } from '../engine/store'
 import { useAttentionCount } from '../sessions/fleet-actions'
@@ -27,7 +27,6 @@ function Shell() {
   const screen = useNavigation(({ route }) => route.screen)
   const dialog = useNavigation((navigation) => navigation.dialog)
   const Screen = screens[screen]
-  const OpenDialog = dialog && dialogs[dialog]
   return (
     <>
       <div className="flex min-h-0 flex-1">
@@ -40,7 +39,7 @@ function Shell() {
         </main>
       </div>
       <StatusBar />
-      {OpenDialog && <OpenDialog />}
+      {dialog && createElement(dialogs[dialog])}
       <Menu />
       <WindowTitle />
     </>

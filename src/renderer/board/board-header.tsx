@@ -31,7 +31,7 @@ export function BoardHeader({ filter, project, onLeaveFilter }: BoardHeaderProps
         <Search className="pointer-events-none absolute left-2.5" />
         <Input
           ref={filter}
-          role="searchbox"
+          type="search"
           aria-label="Filter sessions"
           placeholder="Filter"
           className="w-44 px-8 min-[1100px]:w-58"

@@ -11,6 +11,7 @@ export function CardBody({ session }: { session: Session }) {
         <p className={clsx('line-clamp-4', hasFailed(session) && 'text-danger')}>{attention.text}</p>
         {attention.detail && (
           <pre
+            // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, which must work by keyboard
             tabIndex={0}
             className="max-h-36 overflow-y-auto rounded-md border bg-canvas px-2 py-1.5 text-xs whitespace-pre-wrap"
           >

@@ -1,3 +1,4 @@
+// oxlint-disable jsx-a11y/no-noninteractive-tabindex, jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/click-events-have-key-events -- a card holds buttons, so it cannot be one; the board handles its keys
 import clsx from 'clsx'
 import { ArrowRight, CornerDownRight, Ellipsis, GitBranch, Pause } from 'lucide-react'
 import { memo, useEffect, useRef } from 'react'

@@ -61,7 +61,6 @@ function Form({ project }: { project: Project }) {
     >
       <div className="grid gap-3 p-4 pt-3">
         <textarea
-          autoFocus
           aria-label="Prompt"
           placeholder="What should the agent do?"
           rows={5}

@@ -77,7 +77,7 @@ export function SessionOptions({ project, agent }: { project: Project; agent: Ag
       </Field>
       <datalist id="branches">
         {refs?.branches.map((branch) => (
-          <option key={branch} value={branch} />
+          <option key={branch}>{branch}</option>
         ))}
       </datalist>
     </div>

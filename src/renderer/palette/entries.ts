@@ -44,7 +44,7 @@ export function paletteGroups(state: EngineState, viewed: Session | undefined, q
     ['Commands', found(availableCommands().filter((command) => command !== commands.palette))],
   ]
   if (query) {
-    const projectEntries = state.projects.flatMap((project) => [
+    const projectEntries = state.projects.flatMap((project): Entry[] => [
       { title: `New session in ${project.name}`, icon: Plus, run: () => newSession(project.id) },
       { title: `Remove project ${project.name}`, icon: FolderMinus, run: () => removeProject(project) },
     ])

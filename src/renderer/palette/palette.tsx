@@ -20,7 +20,6 @@ export function Palette() {
         <div className="flex items-center gap-2.5 border-b px-4">
           <Search className="text-muted" />
           <Command.Input
-            autoFocus
             placeholder="Search sessions and commands"
             className="h-12 flex-1 text-[14px] outline-none"
             value={query}

@@ -1,3 +1,4 @@
+// oxlint-disable jsx-a11y/prefer-tag-over-role, jsx-a11y/click-events-have-key-events, jsx-a11y/interactive-supports-focus -- a combobox: the field keeps the focus and takes the keys
 import clsx from 'clsx'
 import { Folder, FolderGit2 } from 'lucide-react'
 import { useMemo, useRef, useState, type KeyboardEvent } from 'react'
@@ -12,7 +13,7 @@ import { useWork } from '../ui/use-work'
 import { addProjectAt } from './project-actions'
 
 const NOTHING_CHOSEN = -1
-const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' })
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' })
 
 export function AddProject() {
   const [path, setPath] = useState('~/')
@@ -49,7 +50,6 @@ export function AddProject() {
         <div className="grid gap-2 p-4 pt-3">
           <Input
             ref={field}
-            autoFocus
             role="combobox"
             aria-label="Path of a git repository"
             aria-expanded
@@ -77,7 +77,7 @@ export function AddProject() {
               </div>
             ))}
             {folders.length === 0 && (listing.value || listing.error) && (
-              <div role="option" aria-disabled className="p-2.5 text-muted">
+              <div role="option" aria-disabled aria-selected={false} className="p-2.5 text-muted">
                 {listing.error ?? 'No folders here'}
               </div>
             )}

@@ -32,6 +32,7 @@ export function lookOf(session: Session): Look {
 
 export function StatusIcon({ session, className }: { session: Session; className?: string }) {
   const { icon: Icon, label, color } = lookOf(session)
+  // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- an inline SVG takes the colour of the text
   return <Icon role="img" aria-label={label} className={clsx(color, className)} />
 }
 

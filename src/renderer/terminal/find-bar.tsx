@@ -32,10 +32,7 @@ export function FindBar({ screen, requests, onClose }: { screen: Screen; request
   const position = resultIndex < 0 ? `${resultCount} found` : `${resultIndex + 1} of ${resultCount}`
 
   return (
-    <div
-      role="search"
-      className="absolute top-2 right-5 z-10 flex items-center gap-1 rounded-lg border border-edge bg-card p-1.5 shadow-float"
-    >
+    <div className="absolute top-2 right-5 z-10 flex items-center gap-1 rounded-lg border border-edge bg-card p-1.5 shadow-float">
       <Input
         ref={field}
         aria-label="Find in terminal"
@@ -48,9 +45,9 @@ export function FindBar({ screen, requests, onClose }: { screen: Screen; request
           if (key === 'Escape') close()
         }}
       />
-      <span role="status" className="w-18 text-center text-xs text-muted tabular-nums">
+      <output className="w-18 text-center text-xs text-muted tabular-nums">
         {text && (resultCount === 0 ? 'No results' : position)}
-      </span>
+      </output>
       <IconButton icon={ChevronUp} label="Previous match" onClick={() => find('findPrevious')} />
       <IconButton icon={ChevronDown} label="Next match" onClick={() => find('findNext')} />
       <IconButton icon={X} label="Close search" onClick={close} />

@@ -23,7 +23,7 @@ const SCROLLBACK_LINES = 5000
 function linkHandler(element: HTMLElement) {
   return {
     // A plain click belongs to the program, or to a selection.
-    activate(event: MouseEvent, url: string) {
+    activate: (event: MouseEvent, url: string) => {
       if (isMac ? event.metaKey : event.ctrlKey) open(url, '_blank', 'noopener,noreferrer')
     },
     // A link's text can differ from where it leads.

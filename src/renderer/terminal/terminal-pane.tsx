@@ -23,7 +23,9 @@ export function TerminalPane({ terminal, pid }: { terminal: string; pid: number 
   useEffect(() => closeFind, [])
   useEffect(() => xterm?.focus(), [xterm])
   // Resume's button goes as the process starts, and takes the focus with it.
-  useEffect(() => void (document.activeElement === document.body && xterm?.focus()), [xterm, pid])
+  useEffect(() => {
+    if (document.activeElement === document.body) xterm?.focus()
+  }, [xterm, pid])
 
   function paste(text: string) {
     xterm?.paste(pasteable(text))

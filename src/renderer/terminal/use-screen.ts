@@ -17,6 +17,7 @@ export function useScreen(terminal: string, parent: RefObject<HTMLElement | null
   useLayoutEffect(() => {
     if (!parent.current) return undefined
     const shown = showScreen(terminal, parent.current, options())
+    // oxlint-disable-next-line react/set-state-in-effect -- xterm can be opened only in an element that is on the page
     setScreen(shown)
     return () => hideScreen(terminal, shown)
   }, [terminal, parent])
@@ -35,12 +36,16 @@ export function useAttachment(terminal: string, screen: Screen | undefined, pid:
   const [attempt, setAttempt] = useState(0)
   const [phase, setPhase] = useState<'opening' | 'shown' | 'lost'>('opening')
   const retry = () => setAttempt((count) => count + 1)
-  const retryIfLost = useEffectEvent(() => phase === 'lost' && retry())
+  // A live stream carries on into a new process by itself, so only a lost one is opened again for it.
+  const [seenPid, setSeenPid] = useState(pid)
+  if (pid !== seenPid) {
+    setSeenPid(pid)
+    if (phase === 'lost') retry()
+  }
 
   useEffect(() => {
     if (!screen || !isConnected) return undefined
     return attach(terminal, screen, { onShown: () => setPhase('shown'), onLost: () => setPhase('lost') })
   }, [terminal, screen, isConnected, attempt])
-  useEffect(() => void retryIfLost(), [pid])
   return { isLost: phase === 'lost' && isConnected, retry }
 }

@@ -10,12 +10,12 @@ const PRELOAD_AFTER_MS = 500
  */
 export function deferred<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
   let Loaded: ComponentType<Props> | undefined
-  let failure: unknown
+  let failure: Error | undefined
   let loading: Promise<unknown> | undefined
   const start = () =>
     (loading ??= load().then(
       (component) => (Loaded = component),
-      (error: unknown) => (failure = error),
+      (error: unknown) => (failure = new Error('Its code could not be loaded.', { cause: error })),
     ))
   setTimeout(() => void start(), PRELOAD_AFTER_MS)
 

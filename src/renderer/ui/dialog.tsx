@@ -11,6 +11,15 @@ interface DialogProps {
   children: ReactNode
 }
 
+/** With the caret at the end: selecting what is there would have the next key erase a draft. */
+function focusFirstField(event: Event): void {
+  const field = document.querySelector<HTMLInputElement>('[role=dialog] :is(textarea, input)')
+  if (!field) return
+  event.preventDefault()
+  field.focus()
+  field.setSelectionRange(field.value.length, field.value.length)
+}
+
 export function Dialog({ title, bare, onClose, children }: DialogProps) {
   const [opener] = useState(document.activeElement)
   // What the dialog led to, such as a terminal, may already have taken the focus.
@@ -26,6 +35,7 @@ export function Dialog({ title, bare, onClose, children }: DialogProps) {
         <Radix.Overlay className="fixed inset-0 z-20 bg-scrim" />
         <Radix.Content
           aria-describedby={undefined}
+          onOpenAutoFocus={focusFirstField}
           onCloseAutoFocus={restoreFocus}
           className="fixed inset-x-0 top-[13vh] z-20 mx-auto max-h-[80vh] w-160 max-w-[92vw] overflow-y-auto rounded-xl border border-edge bg-card shadow-float outline-none"
         >

@@ -38,10 +38,10 @@ export function EmptyState({ icon: Icon, title, text, children }: NoticeProps) {
 
 export function Loading({ children }: { children: string }) {
   return (
-    <p role="status" className="m-auto flex items-center gap-2 text-muted">
+    <output className="m-auto flex items-center gap-2 text-muted">
       <Spinner />
       {children}
-    </p>
+    </output>
   )
 }
 

@@ -1,0 +1,51 @@
+import { expect, test } from './window'
+
+test('a newcomer adds a project and starts a session with a prompt and Enter', async ({ page, ui, sennit, repo }) => {
+  await ui.open()
+  const agents = page.getByRole('list', { name: 'Agents' }).getByRole('listitem')
+  await expect(agents.filter({ hasText: 'Claude' })).toContainText('Not installed')
+  await expect(agents.filter({ hasText: 'puppet' })).toContainText('Found')
+
+  await page.getByRole('button', { name: 'Add a project' }).click()
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('alert')).toContainText('git repository')
+  await page.keyboard.type('Co')
+  await expect(page.getByRole('option', { name: 'Code' })).toBeVisible()
+  await page.keyboard.press('Tab')
+  await page.getByRole('option', { name: 'api' }).click()
+  await expect(page.getByText('No sessions yet')).toBeVisible()
+
+  await ui.shortcut('N')
+  await page.keyboard.type('Add pagination')
+  await page.keyboard.press('Escape')
+  await page.keyboard.press('n')
+  await page.keyboard.press('Shift+Enter')
+  await page.keyboard.type('to orders')
+  await page.keyboard.press('Enter')
+  await expect(ui.column('Running').getByRole('article')).toContainText('Add pagination')
+  expect(await sennit.call('session.list')).toMatchObject([
+    { repo, agent: 'puppet', prompt: expect.stringMatching(/^Add pagination\sto orders$/) },
+  ])
+})
+
+test('a session that cannot start says why and keeps the prompt', async ({ page, ui, sennit, repo }) => {
+  await ui.start(repo, 'taken')
+  await ui.open()
+  await page.getByRole('button', { name: 'New session' }).click()
+  const dialog = page.getByRole('dialog', { name: 'New session' })
+  const name = dialog.getByRole('textbox', { name: 'Name' })
+  await dialog.getByLabel('Prompt').fill('Keep me')
+  await name.fill('two words')
+  await expect(dialog.getByRole('alert')).toContainText('A name starts with a letter or digit')
+  await name.fill('taken')
+  await name.press('Enter')
+  await expect(dialog.getByRole('alert')).toContainText('taken')
+  await expect(dialog.getByLabel('Prompt')).toHaveValue('Keep me')
+  expect(await sennit.call('session.list')).toHaveLength(1)
+})
+
+test('"Try the demo" fills the board', async ({ page, ui }) => {
+  await ui.open()
+  await page.getByRole('button', { name: 'Try the demo' }).click()
+  await expect(ui.column('Need Attention').getByRole('article').first()).toBeVisible()
+})

@@ -1,0 +1,70 @@
+import AxeBuilder from '@axe-core/playwright'
+import { expect, test as base } from '../fixtures'
+
+export { expect }
+
+/** An agent that enters whichever state it is told to: a line such as `working` or `blocked Shall I?`. */
+const PUPPET = String.raw`#!/bin/bash
+report() { printf '\033]7501;state=%s:kind=question:msg=%s\033\\' "$1" "$(printf %s "$2" | base64 | tr -d '\n')"; }
+echo "puppet $SENNIT_SESSION_NAME is ready"
+if [ -n "$1" ]; then report working; else report idle; fi
+while read -r state text; do
+  [ "$state" = exit ] && exit "$text"
+  report "$state" "$text"
+done
+`
+
+export const CONFIG = 'default_agent = "puppet"\n[agents.puppet]\ncommand = "puppet"\n'
+
+function withoutWebgl() {
+  window.WebGL2RenderingContext = undefined
+  // oxlint-disable-next-line typescript/unbound-method -- it is called with its canvas below
+  const { getContext } = HTMLCanvasElement.prototype
+  HTMLCanvasElement.prototype.getContext = function (type, options) {
+    return type === 'webgl2' ? null : getContext.call(this, type, options)
+  }
+}
+
+export const test = base.extend({
+  /** Off by default: drawn with the DOM, a terminal's text can be read. */
+  webgl: [false, { option: true }],
+
+  /** The page, with the ways a person finds things on it. Any uncaught error or policy violation fails the test. */
+  ui: async ({ page, sennit, webgl }, use) => {
+    sennit.program('puppet', PUPPET)
+    sennit.config(CONFIG)
+    const errors = []
+    page.on('pageerror', (error) => errors.push(error.stack))
+    page.on('console', (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()))
+    if (!webgl) await page.addInitScript(withoutWebgl)
+    const column = (name) => page.getByRole('region', { name, exact: true })
+    const sidebar = page.getByRole('navigation', { name: 'Sidebar' })
+
+    await use({
+      async open() {
+        const { origin, singleUseToken } = await sennit.call('browser.access')
+        await page.goto(`${origin}/#token=${singleUseToken}`)
+        await expect(page.getByText('Engine running')).toBeVisible()
+      },
+      start: (repo, name, more = {}) => sennit.call('session.create', { repo, name, ...more }),
+      async tell(session, text) {
+        await sennit.shows(session, 'is ready')
+        await sennit.call('session.type', { session, text: `${text}\r`, submit: false })
+      },
+      column,
+      card: (name, columnName) => (columnName ? column(columnName) : page).getByRole('article', { name, exact: true }),
+      sidebar,
+      openSession: (name) => sidebar.getByTitle(name, { exact: true }).click(),
+      terminal: page.getByRole('region', { name: 'Terminal' }).locator('.xterm-rows'),
+      shortcut: (key) => page.keyboard.press(`${process.platform === 'darwin' ? 'Meta' : 'Control+Shift'}+${key}`),
+      async expectAccessible() {
+        // What a program prints, and in which colours, is not the window's to decide.
+        const { violations } = await new AxeBuilder({ page }).exclude('.xterm-rows').analyze()
+        expect(
+          violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+        ).toEqual([])
+      },
+    })
+    expect(errors).toEqual([])
+  },
+})
