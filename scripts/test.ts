@@ -10,7 +10,7 @@ interface Tally {
   skipped: number
 }
 
-const REPORT = resolve('.cache/test-report.json')
+const REPORT = resolve(`.cache/test-report-${process.pid}.json`)
 const inCi = process.env.CI === 'true'
 const selection = process.argv.slice(2)
 
@@ -31,11 +31,11 @@ const playwrightReport = z
   }))
 
 function run(runner: string, args: string[], report: z.ZodType<Tally>): Tally {
-  rmSync(REPORT, { force: true })
   const env = { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: REPORT }
   const { status } = spawnSync(`node_modules/.bin/${runner}`, [...args, ...selection], { stdio: 'inherit', env })
   if (!existsSync(REPORT)) return { passed: 0, failed: 1, skipped: 0 }
   const tally = report.parse(JSON.parse(readFileSync(REPORT, 'utf8')))
+  rmSync(REPORT)
   // A file that does not load, or an error outside any test, fails the run without failing a test.
   return status === 0 ? tally : { ...tally, failed: Math.max(tally.failed, 1) }
 }

@@ -2,6 +2,7 @@ import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
+import which from 'which'
 import { until, writeFiles } from '../../test/sandbox'
 
 /** Without service folders, so that the bus starts nothing of its own. */
@@ -15,12 +16,15 @@ const DUNST_CONFIG = '[global]\nmarkup = full\n[all]\nsummary = "*"\ntimeout = 0
 /** A desktop for one sandbox: an X server, a session bus and a notification server, all real. */
 export async function startScreen(sandbox) {
   const servers = []
+  const endAll = () => servers.forEach(({ server }) => server.kill())
+  // A start that fails half-way never reaches `dispose`.
+  process.once('exit', endAll)
   const start = (command, args) => {
-    const server = spawn(command, args, { env: sandbox.env, stdio: ['ignore', 'pipe', 'ignore'] })
+    const server = spawn(which.sync(command), args, { env: sandbox.env, stdio: ['ignore', 'pipe', 'ignore'] })
     servers.unshift({ server, exited: once(server, 'exit') })
     return server.stdout.setEncoding('utf8')
   }
-  const run = async (command, ...args) => (await promisify(execFile)(command, args, { env: sandbox.env })).stdout
+  const run = async (command, ...args) => (await promisify(execFile)(which.sync(command), args, { env: sandbox.env })).stdout
   const file = (name) => join(sandbox.root, name)
   writeFiles(sandbox.root, { 'bus.conf': busConfig(file('bus')), dunstrc: DUNST_CONFIG })
 
@@ -56,10 +60,9 @@ export async function startScreen(sandbox) {
     notificationsShowing: async () => Number(await run('dunstctl', 'count', 'displayed')),
     clickNotification: () => run('dunstctl', 'action'),
     async dispose() {
-      for (const { server, exited } of servers) {
-        server.kill()
-        await exited
-      }
+      process.off('exit', endAll)
+      endAll()
+      await Promise.all(servers.map(({ exited }) => exited))
     },
   }
 }

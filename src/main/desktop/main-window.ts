@@ -8,7 +8,7 @@ import { placement } from './placement'
 import { image } from './resources'
 
 /** The page's own backgrounds, which show while it loads and at the edges during a resize. */
-const background = () => (nativeTheme.shouldUseDarkColors ? '#0e0f12' : '#fafafb')
+const background = () => (nativeTheme.shouldUseDarkColors ? '#0f1013' : '#fafafb')
 
 export interface MainWindow {
   browserWindow: BrowserWindow

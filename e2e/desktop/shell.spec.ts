@@ -1,0 +1,125 @@
+import { until } from '../../test/sandbox'
+import { expect, test } from './fixtures'
+
+const heading = (page, name) => page.getByRole('heading', { name, exact: true, level: 1 })
+
+/** An X server alone has no panel to read the tray from, so this notes what the real tray is given. */
+async function watchTray(app) {
+  await app.evaluate(({ Tray }) => {
+    // oxlint-disable-next-line typescript/unbound-method -- it is called with its `this` below
+    const { setContextMenu } = Tray.prototype
+    Tray.prototype.setContextMenu = function (menu) {
+      globalThis.trayMenu = menu
+      setContextMenu.call(this, menu)
+    }
+  })
+  return {
+    labels: () => app.evaluate(() => globalThis.trayMenu?.items.map(({ label }) => label).filter(Boolean)),
+    click: (index) => app.evaluate((_electron, at) => globalThis.trayMenu.items[at].click(), index),
+  }
+}
+
+test('a closed window leaves the tray, which counts who needs you and jumps to each', async ({
+  sennit,
+  launch,
+  puppet,
+  screen,
+}) => {
+  const [auth, docs] = [await puppet('auth'), await puppet('docs')]
+  const { app, page, isVisible } = await launch()
+  const tray = await watchTray(app)
+  await screen.press('ctrl+shift+w')
+  await expect.poll(isVisible).toBe(false)
+
+  await auth.asks('Keep the old key?')
+  await docs.asks('Q&A too?')
+  const always = ['Mission Control', 'New Session…', 'Quit Sennit']
+  await expect
+    .poll(tray.labels)
+    .toEqual(['2 sessions need you', 'auth: Keep the old key?', 'docs: Q&&A too?', ...always])
+  await tray.click(2)
+  await expect.poll(isVisible).toBe(true)
+  await expect(heading(page, 'docs')).toBeVisible()
+
+  await auth.works()
+  await docs.works()
+  await expect.poll(tray.labels).toEqual(['Nothing needs you', ...always])
+  await sennit.cli('engine', 'stop', '-f')
+  await expect.poll(tray.labels).toEqual(['The engine is not running', ...always])
+})
+
+test('the global shortcut brings up Mission Control, until it is turned off', async ({
+  sennit,
+  launch,
+  puppet,
+  screen,
+}) => {
+  await puppet('auth')
+  const { app, page, isVisible, chooseFromMenu } = await launch()
+  const isHeld = () => app.evaluate(({ globalShortcut }) => globalShortcut.isRegistered('Control+Shift+M'))
+  await chooseFromMenu('Settings…')
+  await expect(heading(page, 'Settings')).toBeVisible()
+  await chooseFromMenu('Close Window')
+  await expect.poll(isVisible).toBe(false)
+
+  await until(isHeld)
+  await screen.press('ctrl+shift+m')
+  await expect.poll(isVisible).toBe(true)
+  await expect(heading(page, 'Mission Control')).toBeVisible()
+
+  await sennit.call('settings.set', { globalShortcut: false })
+  await expect.poll(isHeld).toBe(false)
+})
+
+test('each need and finished turn is announced once, unless it is in view', async ({
+  sennit,
+  launch,
+  puppet,
+  screen,
+}) => {
+  const [early, auth, docs] = [await puppet('early'), await puppet('auth'), await puppet('docs')]
+  await early.asks('Asked before the app opened?')
+  const { page } = await launch()
+  await expect(page.getByRole('article', { name: 'auth' })).toBeVisible()
+  const titles = () => screen.notifications().map(({ title }) => title)
+
+  await auth.asks('Is <b>a</b> & b right?')
+  await expect
+    .poll(screen.notifications)
+    .toEqual([{ title: 'auth needs you', body: 'Is &lt;b&gt;a&lt;/b&gt; &amp; b right?' }])
+  await screen.clickNotification()
+  await expect(heading(page, 'auth')).toBeVisible()
+
+  await auth.finishes()
+  await sennit.cli('engine', 'restart')
+  await docs.finishes()
+  await expect.poll(titles).toEqual(['auth needs you', 'docs is done'])
+
+  await expect.poll(screen.notificationsShowing).toBe(1)
+  await docs.works()
+  await expect.poll(screen.notificationsShowing).toBe(0)
+})
+
+test('the window comes back with its size, and in its theme before the engine answers', async ({ sennit, launch }) => {
+  const bounds = { x: 40, y: 60, width: 1000, height: 700 }
+  const first = await launch()
+  await first.window.evaluate((window, wanted) => window.setBounds(wanted), bounds)
+  await sennit.call('settings.set', { theme: 'dark' })
+  const background = ({ window }) => window.evaluate((shown) => shown.getBackgroundColor().toLowerCase())
+  const canvas = "getComputedStyle(document.documentElement).getPropertyValue('--color-canvas')"
+  await expect(first.page.locator('html')).toHaveAttribute('data-theme', 'dark')
+  const dark = await first.page.evaluate(canvas)
+  await expect.poll(() => background(first)).toBe(dark)
+  await first.app.close()
+
+  const { pid } = await sennit.call('engine.status')
+  process.kill(pid, 'SIGSTOP')
+  try {
+    const second = await launch()
+    expect(await background(second)).toBe(dark)
+    await expect(second.page.locator('html')).toHaveAttribute('data-theme', 'dark')
+    expect(await second.window.evaluate((window) => window.getBounds())).toEqual(bounds)
+  } finally {
+    process.kill(pid, 'SIGCONT')
+  }
+})
