@@ -24,7 +24,8 @@ export async function startScreen(sandbox) {
     servers.unshift({ server, exited: once(server, 'exit') })
     return server.stdout.setEncoding('utf8')
   }
-  const run = async (command, ...args) => (await promisify(execFile)(which.sync(command), args, { env: sandbox.env })).stdout
+  const run = async (command, ...args) =>
+    (await promisify(execFile)(which.sync(command), args, { env: sandbox.env })).stdout
   const file = (name) => join(sandbox.root, name)
   writeFiles(sandbox.root, { 'bus.conf': busConfig(file('bus')), dunstrc: DUNST_CONFIG })
 
