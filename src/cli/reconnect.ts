@@ -6,6 +6,7 @@ import { hasCode, SennitError } from '../shared/errors'
 import { connect, connectIfRunning } from './connect'
 
 const RETRY_MS = 50
+const LEAVING_MS = 5000
 /** Longer than the PTY host's back-off before it restarts an engine that crashed. */
 const RETURN_TIMEOUT_MS = 60_000
 
@@ -22,13 +23,20 @@ async function returnedEngine(): Promise<EngineClient> {
   })
 }
 
+/** An engine on its way out lets go of the PTY host first, which fails the calls that were using it. */
+async function isFromLeaving(engine: EngineClient, error: unknown): Promise<boolean> {
+  if (!hasCode(error, 'internal')) return hasCode(error, 'engine-unavailable')
+  const closed = new Promise<boolean>((resolve) => engine.onClose(() => resolve(true)))
+  return Promise.race([closed, sleep(LEAVING_MS, false, { ref: false })])
+}
+
 /** Runs `work` again on a new connection each time the engine restarts. It never revives one that was stopped. */
 export async function acrossRestarts<Result>(work: (engine: EngineClient) => Promise<Result>): Promise<Result> {
   for (let engine = await connect(); ; engine = await returnedEngine()) {
     try {
       return await work(engine)
     } catch (error) {
-      if (!hasCode(error, 'engine-unavailable')) throw error
+      if (!(await isFromLeaving(engine, error))) throw error
     } finally {
       engine.close()
     }

@@ -1,36 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { version } from '../../../package.json'
 import { sennitPaths } from '../../main/platform/paths'
 import { connectIfListening } from '../../main/platform/sockets'
 import type { EngineStatus } from '../../shared/contract/engine'
 import type { EngineClient } from '../../shared/engine-client'
-import { hasCode, SennitError } from '../../shared/errors'
 import type { JsonOption, SennitCommand } from '../command'
 import { confirm } from '../confirm'
 import { call, connect, connectIfRunning } from '../connect'
 import { EXIT } from '../exit-codes'
 import { print, report, tell } from '../output'
-
-const EXIT_TIMEOUT_MS = 60_000
-/** Nothing announces the end of a process that is not one's own child. */
-const EXIT_CHECK_MS = 10
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return !hasCode(error, 'ESRCH')
-  }
-}
-
-async function untilGone(...pids: number[]): Promise<void> {
-  for (const deadline = Date.now() + EXIT_TIMEOUT_MS; pids.some(isAlive); await sleep(EXIT_CHECK_MS)) {
-    if (Date.now() < deadline) continue
-    throw new SennitError('engine-unavailable', `Process ${pids.find(isAlive)} did not end within a minute.`, {
-      hint: `See ${sennitPaths().engineLog}.`,
-    })
-  }
-}
+import { untilEnded, untilGone } from '../process-end'
 
 /** A PTY host whose engine died still holds agents. A new engine takes them over, and so can record their end. */
 async function engineToStop(): Promise<EngineClient | null> {
@@ -70,7 +48,7 @@ async function restart(options: JsonOption): Promise<void> {
       await engine.call('engine.stop', { keepAgents: true, callerVersion: version })
       return pid
     }
-    await untilGone(await release().finally(() => engine.close()))
+    await untilEnded(await release().finally(() => engine.close()))
   }
   await start(options)
 }
