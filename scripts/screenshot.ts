@@ -10,9 +10,10 @@ const IMAGE = 'docs/images/board.png'
 const DEMO_TIMEOUT_MS = 120_000
 
 const home = mkdtempSync(join(tmpdir(), 'sennit-'))
+// `true` stands in for the browser that `open` would launch.
 const sennit = (...args: string[]) =>
   execFileSync(process.execPath, ['dist/cli.cjs', ...args], {
-    env: { ...process.env, SENNIT_HOME: home },
+    env: { ...process.env, SENNIT_HOME: home, BROWSER: 'true' },
     encoding: 'utf8',
   })
 

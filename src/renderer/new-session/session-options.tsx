@@ -12,7 +12,7 @@ const PERMISSION_LABELS: Record<Permissions, string> = {
   ask: 'Ask first',
   edits: 'Accept edits',
   auto: 'Auto',
-  bypass: 'Bypass all prompts',
+  bypass: 'Bypass all checks',
 }
 
 const set = useDraft.setState

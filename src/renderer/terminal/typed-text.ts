@@ -1,6 +1,5 @@
 /** An escape in pasted text could end the paste early, and the rest would run as keys. */
 export function pasteable(text: string): string {
-  // oxlint-disable-next-line no-control-regex -- control characters are what it removes
   return text.replace(/[\0-\x08\v\f\x0e-\x1f\x7f-\x9f]/g, '')
 }
 
