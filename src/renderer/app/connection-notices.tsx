@@ -51,11 +51,11 @@ export function Banners() {
   return (
     <>
       {isAway && (
-        <Banner failed icon={Unplug} title="Lost the engine." text={startFailure ?? RECONNECTING}>
+        <Banner failed icon={Unplug} title="Lost the engine" text={startFailure ?? RECONNECTING}>
           <StartEngine />
         </Banner>
       )}
-      {problem && <Banner failed icon={FileWarning} title="The last good config is in force." text={problem} />}
+      {problem && <Banner failed icon={FileWarning} title="The last good config is in force" text={problem} />}
     </>
   )
 }

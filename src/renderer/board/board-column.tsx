@@ -44,6 +44,8 @@ export function BoardColumn({ columns, column }: { columns: Arrangement; column:
               className="flex shrink-0 flex-col"
               style={id === hold?.id ? { minHeight: height } : { height }}
               onPointerMove={({ currentTarget }) => session && holdCard(id, column, currentTarget)}
+              // Scrolling brings another card under a pointer that has not moved.
+              onPointerEnter={({ currentTarget }) => hold && session && holdCard(id, column, currentTarget)}
             >
               {session ? (
                 <Card session={session} column={column} isSelected={id === selected} />

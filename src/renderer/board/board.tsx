@@ -70,7 +70,7 @@ function MissionControl() {
       {interrupted > 0 && (
         <Banner
           icon={PowerOff}
-          title={interrupted === 1 ? '1 session was interrupted.' : `${interrupted} sessions were interrupted.`}
+          title={interrupted === 1 ? '1 session was interrupted' : `${interrupted} sessions were interrupted`}
           text="Each continues its own conversation."
         >
           <ActionButton small primary action={{ title: 'Resume all', icon: Play, run: resumeInterrupted }} />

@@ -9,8 +9,8 @@ import { ActionButton } from '../sessions/action-button'
 import { openSessionMenu, sessionActions } from '../sessions/session-actions'
 import { COLUMN_LOOKS, hasFailed, StatusIcon, whyStopped } from '../sessions/status'
 import { Age } from '../ui/age'
-import { IconButton } from '../ui/button'
-import { Chip } from '../ui/text'
+import { Button, IconButton } from '../ui/button'
+import { Chip, Key } from '../ui/text'
 import { useBoard } from './board-state'
 import { CardBody } from './card-body'
 
@@ -28,6 +28,9 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
   const project = useEngineState(({ projects }) => projects.find((each) => each.id === session.projectId)?.name)
   const parent = useEngineState((state) => findSession(state, session.parent)?.name)
   const buttons = sessionActions(session).filter(({ buttonOn }) => buttonOn?.includes('card'))
+  // A branch named after its session says nothing new.
+  const place = [project ?? 'No repository', branch !== name && branch].filter(Boolean).join(' / ')
+  const isAsking = attention !== null && !hasFailed(session)
   const home = columnOf(session)
 
   // A card that changes column is a new element, and takes back the focus the old one dropped.
@@ -44,20 +47,17 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
       tabIndex={0}
       className={clsx(
         'group relative flex flex-1 scroll-m-2 flex-col gap-1.5 overflow-hidden rounded-lg border bg-card p-3 wrap-anywhere -outline-offset-2 *:shrink-0',
-        attention && !hasFailed(session) ? 'border-attention/45 hover:border-attention' : 'hover:border-edge',
+        isAsking ? 'border-attention/45 hover:border-attention' : 'hover:border-edge',
       )}
       onFocus={() => useBoard.setState({ selected: id })}
       onClick={() => openSession(id)}
       onContextMenu={(event) => openSessionMenu(event, session)}
     >
       <div className="flex items-center gap-1.5">
-        <StatusIcon session={session} />
+        <StatusIcon session={session} className="@max-[210px]:hidden" />
         <h3 title={name} className="flex-1 truncate font-semibold">
           {name}
         </h3>
-        <span className="shrink-0 text-xs text-muted group-focus-within:invisible group-hover:invisible">
-          <Age since={session.changedAt} />
-        </span>
         <IconButton
           icon={Ellipsis}
           label={`Actions for ${name}`}
@@ -66,12 +66,20 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
         />
       </div>
       <p className="flex items-center gap-1.5 text-xs text-muted">
-        <GitBranch className="mx-px size-3" />
-        <span className="flex-1 truncate">{[project ?? 'No repository', branch].filter(Boolean).join(' / ')}</span>
-        <span className="max-w-[45%] truncate @max-[200px]:hidden">{agent}</span>
+        <GitBranch className="mx-px size-3 @max-[210px]:hidden" />
+        <span className="flex-1 truncate">{place}</span>
+        <span className="max-w-[45%] truncate @max-[210px]:hidden">{agent} ·</span>
+        <span className="-ml-0.5 shrink-0">
+          <Age since={session.changedAt} />
+        </span>
       </p>
       <CardBody session={session} />
       <div className="mt-0.5 flex flex-wrap items-center gap-1.5 empty:hidden">
+        {isAsking && (
+          <Button small onClick={() => openSession(id)}>
+            Open <Key>↵</Key>
+          </Button>
+        )}
         {buttons.map((action) => (
           <ActionButton key={action.title} small action={action} />
         ))}

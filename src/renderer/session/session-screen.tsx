@@ -19,7 +19,7 @@ function StoppedBanner({ session }: { session: Session }) {
     <Banner
       failed={failure !== undefined}
       icon={failure ? CircleX : Pause}
-      title={failure ?? `${whyStopped(session)}.`}
+      title={failure ?? whyStopped(session)}
       text="This is its last screen. Resume continues in the same worktree."
     >
       <ActionButton small primary action={{ title: 'Resume', icon: Play, run: () => resume(session) }} />

@@ -48,7 +48,7 @@ export function sessionActions(session: Session): SessionAction[] {
       cardKey: 'C',
       run: () => call('session.clear', { sessions: [id] }),
     },
-    { title: 'Stop', icon: Square, applies: !isStopped, buttonOn: ['header'], cardKey: 'S', run: () => stop(session) },
+    { title: 'Stop', icon: Square, applies: !isStopped, buttonOn: ['header'], run: () => stop(session) },
     {
       title: 'Editor',
       icon: ExternalLink,

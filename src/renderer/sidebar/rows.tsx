@@ -21,7 +21,7 @@ const DEEPEST_INDENT = 4
 export function AttentionCount({ count }: { count: number }) {
   if (count === 0) return null
   return (
-    <span className="ml-auto min-w-4.5 rounded-full bg-attention px-1 text-center text-[11px] leading-4.5 font-semibold text-on-attention">
+    <span className="ml-auto min-w-4.5 rounded-full bg-attention-fill px-1 text-center text-[11px] leading-4.5 font-semibold text-on-attention">
       {count}
       <span className="sr-only"> needing you</span>
     </span>

@@ -17,11 +17,11 @@ export function FindBar({ screen, requests, onClose }: { screen: Screen; request
   }, [search])
 
   function find(direction: 'findNext' | 'findPrevious', wanted = text) {
-    const [match, active] = [colorToken('edge'), colorToken('accent')]
+    const [match, active] = [colorToken('muted'), colorToken('accent')]
     search[direction](wanted, {
       incremental: wanted !== text,
       decorations: {
-        matchBackground: match,
+        matchBorder: match,
         matchOverviewRuler: match,
         activeMatchBorder: active,
         activeMatchColorOverviewRuler: active,

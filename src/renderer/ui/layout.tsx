@@ -56,7 +56,7 @@ export function Banner({ icon: Icon, title, text, failed, children }: NoticeProp
     >
       <Icon className={failed ? 'text-danger' : 'text-muted'} />
       <p className="line-clamp-4 flex-1 wrap-anywhere select-text">
-        <strong className="mr-1 font-semibold">{title}</strong> <Message>{text}</Message>
+        <strong className="font-semibold">{title}</strong> · <Message>{text}</Message>
       </p>
       {children}
     </div>
