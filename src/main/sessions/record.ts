@@ -15,6 +15,8 @@ export interface Run {
   inputPending: boolean
   /** It has begun a turn and not ended it. */
   inTurn: boolean
+  /** A hook said that a prompt began the turn. A slash command also works for a moment and goes idle. */
+  isAnswering: boolean
   /** The report of the dialog on screen. */
   dialog: StatusReport | null
   /** What hooks said it asks and nobody has answered, oldest first. */

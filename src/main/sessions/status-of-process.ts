@@ -15,6 +15,7 @@ export function launched(
     ready: false,
     inputPending: launch.hasPrompt,
     inTurn: false,
+    isAnswering: false,
     dialog: null,
     requests: [],
     needs: 0,

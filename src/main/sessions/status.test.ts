@@ -64,5 +64,12 @@ test('a dialog between turns needs attention, and then leaves the session as it 
 })
 
 test('an interrupted tool that ends late does not hide why the turn stopped', () => {
-  expect(after(report('working'), report('idle'), hook({ activity: null })).activity).toBe('Interrupted')
+  for (const start of interleavings([hook({ reply: null })], [report('idle'), report('working')])) {
+    expect(after(...start, report('idle'), hook({ activity: null })).activity).toBe('Interrupted')
+  }
+})
+
+test('a slash command is not called an interruption', () => {
+  const turn = [hook({ reply: null }), report('working'), report('done')]
+  expect(after(...turn, report('working'), report('idle'))).toMatchObject({ status: 'idle', activity: null })
 })

@@ -1,0 +1,74 @@
+import type { StatusReport } from '../terminals/terminals'
+import { excerpt } from './record'
+import { atRest, withNeed, withReply, withRun, type Live } from './status-changes'
+import { needOfDialog, unanswered } from './status-of-dialogs'
+import { withConversation } from './status-of-hooks'
+
+function working(session: Live, message: string | null, hasHooks: boolean): Live {
+  const { inTurn, inputPending } = session.inner.run
+  let next = inTurn && !inputPending ? session : { ...session, activity: null }
+  // Hooks race with reports, so where there are hooks they alone forget a reply, and their activity stands.
+  if (next !== session && !hasHooks) next = withReply(next, null)
+  const activity = hasHooks ? (next.activity ?? excerpt(message)) : (excerpt(message) ?? next.activity)
+  const running: Live = { ...next, status: 'running', attention: null, finished: false, activity }
+  return withRun(running, { inputPending: false, inTurn: true })
+}
+
+function blocked(session: Live, dialog: StatusReport, hasHooks: boolean): Live {
+  const { run } = session.inner
+  const isRepeat = run.dialog?.kind === dialog.kind && run.dialog.message === dialog.message
+  if (isRepeat && session.status === 'waiting') return session
+  // A dialog that asks nothing of the agent's work can also open between turns, and leaves the last result alone.
+  const next = dialog.kind === null && !run.inputPending ? session : working(session, null, hasHooks)
+  const requests = unanswered(run)
+  return withRun({ ...withNeed(next, needOfDialog(dialog, requests)), status: 'waiting' }, { dialog, requests })
+}
+
+function idle(session: Live, message: string | null, hasHooks: boolean): Live {
+  const { inputPending, inTurn, isAnswering } = session.inner.run
+  // An agent launched with a prompt says it is idle just before it starts on it.
+  if (inputPending) return { ...session, status: 'running', attention: null }
+  if (session.status === 'idle' || session.status === 'done') return session
+  const why = session.attention?.kind === 'permission' ? 'Denied' : 'Interrupted'
+  const wasCutShort = inTurn && (!hasHooks || isAnswering || session.status === 'waiting')
+  return atRest({ ...session, attention: null, activity: message ?? (wasCutShort ? why : null) })
+}
+
+function afterState(session: Live, report: StatusReport, hasHooks: boolean): Live {
+  const settled = withRun(session, { inputPending: false })
+  switch (report.state) {
+    case 'working':
+      return working(session, report.message, hasHooks)
+    case 'blocked':
+      return blocked(session, report, hasHooks)
+    case 'done': {
+      const done = withReply(settled, session.inner.fullReply ?? report.message)
+      return { ...done, status: 'done', attention: null, finished: true, activity: null }
+    }
+    case 'error': {
+      const failed: Live = { ...settled, status: 'idle', finished: false, activity: null }
+      if (session.attention?.kind === 'error') return failed
+      return withNeed(failed, { kind: 'error', text: report.message ?? 'The turn ended with an error' })
+    }
+    case 'idle':
+      return idle(session, report.message, hasHooks)
+    case 'clear':
+      return atRest({ ...settled, attention: session.status === 'waiting' ? null : session.attention })
+  }
+}
+
+export function afterReport(session: Live, report: StatusReport, alwaysReports: boolean): Live {
+  const next = withRun(afterState(session, report, alwaysReports), {
+    reportSeq: report.seq,
+    ready: true,
+    // After `clear`, a shell in which an agent was run is a plain program again.
+    reports: alwaysReports || report.state !== 'clear',
+  })
+  if (report.state === 'blocked') return next
+  if (report.state === 'working') return withRun(next, { dialog: null, requests: unanswered(session.inner.run) })
+  // The `idle` of a launch may come after the hook of its first prompt.
+  const isAnswering = next.inner.run.isAnswering && !session.inner.run.inTurn
+  const ended = withRun(next, { dialog: null, requests: [], inTurn: false, isAnswering })
+  // A finished turn proves that there is a conversation, even if the user has turned hooks off.
+  return report.state === 'done' ? withConversation(ended, { prompted: true }) : ended
+}
