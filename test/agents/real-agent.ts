@@ -23,3 +23,12 @@ export async function useRealAgent(sandbox, name, { trusted = [] } = {}) {
   sandbox.program(name, `#!/bin/sh\n${exports.join('')}exec ${quoted(program)} "$@"\n`)
   return model
 }
+
+/** The same as a fixture of vitest or Playwright, for a CLI that trusts the test's `repo`. */
+export function modelFixture(name) {
+  return async ({ sennit, repo }, use) => {
+    const model = await useRealAgent(sennit, name, { trusted: [repo] })
+    await use(model)
+    await model.close()
+  }
+}
