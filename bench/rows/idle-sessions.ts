@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import which from 'which'
 import type { Figure } from '../figure'
 import { cpuMilliseconds, residentMegabytes } from '../process-usage'
-import { defineAgents, startSessions } from '../sessions'
+import { defineAgents, FILL_SCROLLBACK, startSessions } from '../sessions'
 
 /** Time for quiet terminals to be parked and for V8 to hand memory back. */
 const SETTLE_MS = 60_000
@@ -15,11 +15,11 @@ export async function measure(sennit): Promise<Figure[]> {
   const git = which.sync('git', { path: sennit.env.PATH })
   sennit.program('git', `#!/bin/sh\necho >> '${gitLog}'\nexec '${git}' "$@"\n`)
   const gitCalls = () => readFileSync(gitLog).length
-  defineAgents(sennit, { full: `seq -f "$(printf '\\033[32m')%0110g$(printf '\\033[m')" 6000; echo full; exec cat` })
+  defineAgents(sennit, { full: FILL_SCROLLBACK })
   const repo = sennit.repo()
   const callsBySetUp = gitCalls()
   for (const { name } of await startSessions(sennit, { agent: 'full', count: 100, repo })) {
-    await sennit.shows(name, 'full', { timeout: 120_000 })
+    await sennit.shows(name, name, { timeout: 120_000 })
   }
   if (gitCalls() === callsBySetUp) throw new Error("The engine's git calls are not being counted.")
   await sleep(SETTLE_MS)
