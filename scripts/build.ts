@@ -1,8 +1,11 @@
 import { execFileSync } from 'node:child_process'
-import { readdirSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
-import { build } from 'esbuild'
+import { setFlagsFromString } from 'node:v8'
+import { Script } from 'node:vm'
+import { build, type BuildOptions } from 'esbuild'
+import { BYTECODE_FILE, SOURCE_FILE } from '../src/cli/bundle-files'
 
 const STAMP = 'dist/.built'
 const { values } = parseArgs({ options: { 'if-stale': { type: 'boolean' }, 'node-only': { type: 'boolean' } } })
@@ -13,26 +16,51 @@ function isStale(): boolean {
   return [...sources, 'package-lock.json', 'electron.vite.config.ts'].some((file) => statSync(file).mtimeMs > builtAt)
 }
 
+const FOR_NODE = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  external: ['better-sqlite3', 'node-pty'],
+  // Less to parse at each start; names stay for readable stack traces.
+  minifySyntax: true,
+  minifyWhitespace: true,
+  lineLimit: 200,
+  logLevel: 'warning',
+} satisfies BuildOptions
+
+/** The commands as one function, with its bytecode, for src/cli/launcher.ts to run. */
+async function buildCommands(): Promise<void> {
+  const outfile = join('dist', SOURCE_FILE)
+  // Bytecode that another Node saved for an earlier build would no longer match the source.
+  const earlier = existsSync('dist') ? readdirSync('dist').filter((file) => file.endsWith('.bytecode')) : []
+  for (const file of earlier) rmSync(join('dist', file))
+  await build({
+    ...FOR_NODE,
+    entryPoints: ['src/cli/index.ts'],
+    outfile,
+    banner: { js: '(function (require, __dirname) {' },
+    footer: { js: '})' },
+    // A script has no module loader, so `import()` must become `require`.
+    supported: { 'dynamic-import': false },
+  })
+  // V8 saves only the functions it has compiled, and accepts the result only under the flags it was saved with.
+  setFlagsFromString('--no-lazy')
+  const script = new Script(readFileSync(outfile, 'utf8'))
+  setFlagsFromString('--lazy')
+  writeFileSync(join('dist', BYTECODE_FILE), script.createCachedData())
+}
+
 /** The three programs that run on plain Node. */
 async function buildNodePrograms(): Promise<void> {
-  await build({
-    entryPoints: {
-      cli: 'src/cli/index.ts',
-      engine: 'src/main/engine/index.ts',
-      'pty-host': 'src/main/terminals/host/index.ts',
-    },
-    outdir: 'dist',
-    outExtension: { '.js': '.cjs' },
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    external: ['better-sqlite3', 'node-pty'],
-    // Less to parse at each start; names stay for readable stack traces.
-    minifySyntax: true,
-    minifyWhitespace: true,
-    lineLimit: 200,
-    logLevel: 'warning',
-  })
+  const entryPoints = {
+    cli: 'src/cli/launcher.ts',
+    engine: 'src/main/engine/index.ts',
+    'pty-host': 'src/main/terminals/host/index.ts',
+  }
+  await Promise.all([
+    build({ ...FOR_NODE, entryPoints, outdir: 'dist', outExtension: { '.js': '.cjs' } }),
+    buildCommands(),
+  ])
 }
 
 if (!values['if-stale'] || isStale()) {
