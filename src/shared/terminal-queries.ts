@@ -64,20 +64,22 @@ const QUERY = new RegExp(
   'g',
 )
 
-// oxlint-disable-next-line no-control-regex -- escape sequences are made of control characters
 const UNFINISHED = /\x1b(?:[ -/]*|\[[0-?]*[ -/]*|[\]P_^X][^\x07\x18\x1a\x1b]*\x1b?)$/
 /** Longer than any query or status report. A sequence that outgrows it, such as an image, is passed on in pieces. */
 const MAX_HELD_CHARACTERS = 4096
 
 /** Cuts a stream only between escape sequences: one that a piece leaves unfinished is held for the next. */
-export function wholeSequences(): (piece: string) => string {
+export function wholeSequences(): (piece: string, isLast?: boolean) => string {
   let held = ''
-  return (piece) => {
+  return (piece, isLast) => {
     const text = held + piece
     // An unfinished sequence holds at most two escapes: its own, and the first half of its terminator.
     const last = text.lastIndexOf('\x1b')
     const from = last === text.length - 1 ? Math.max(0, text.lastIndexOf('\x1b', last - 1)) : last
-    held = last < 0 ? '' : (UNFINISHED.exec(text.slice(Math.max(from, text.length - MAX_HELD_CHARACTERS)))?.[0] ?? '')
+    held =
+      last < 0 || isLast
+        ? ''
+        : (UNFINISHED.exec(text.slice(Math.max(from, text.length - MAX_HELD_CHARACTERS)))?.[0] ?? '')
     return text.slice(0, text.length - held.length)
   }
 }

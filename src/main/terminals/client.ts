@@ -25,17 +25,17 @@ export async function connectTerminals(paths: Paths, installation: Installation)
   /** Calls made while the host is being replaced wait for the new one. */
   let ready = Promise.resolve()
 
-  function adopt(next: HostLink): HostLink {
-    next.rpc.onNotification('change', (params: unknown) => {
+  function adopt(host: HostLink): HostLink {
+    host.rpc.onNotification('change', (params: unknown) => {
       const state = terminalState.parse(params)
       for (const listener of changeListeners) listener(state)
     })
-    next.rpc.onNotification('text', (params: unknown) => {
+    host.rpc.onNotification('text', (params: unknown) => {
       const { stream, text } = followedText.parse(params)
       followers.get(stream)?.(text)
     })
-    void next.closed.then(relink)
-    return next
+    void host.closed.then(relink)
+    return host
   }
 
   async function relink(): Promise<void> {
@@ -44,7 +44,9 @@ export async function connectTerminals(paths: Paths, installation: Installation)
     const isWanted = () => !leaving && existsSync(hostRecordPath(paths))
     while (isWanted()) {
       try {
-        ready = linkToHost(paths, installation).then((next) => void (link = adopt(next)))
+        ready = linkToHost(paths, installation).then((host) => {
+          link = adopt(host)
+        })
         await ready
         break
       } catch (error) {
@@ -71,9 +73,15 @@ export async function connectTerminals(paths: Paths, installation: Installation)
   return {
     hostPid: () => link.pid,
     spawn: async (spawn) => terminalState.parse(await call('spawn', spawn)),
-    write: async (id, data) => void (await call('write', { id, data })),
-    stop: async (id) => void (await call('stop', { id })),
-    remove: async (id) => void (await call('remove', { id })),
+    write: async (id, data) => {
+      await call('write', { id, data })
+    },
+    stop: async (id) => {
+      await call('stop', { id })
+    },
+    remove: async (id) => {
+      await call('remove', { id })
+    },
     list: async () => z.array(terminalState).parse(await call('list', {})),
     read: async (id, { lines, raw }) => z.string().parse(await call('read', { id, lines, raw })),
 

@@ -1,5 +1,3 @@
-/* oxlint-disable no-control-regex -- escape sequences are made of control characters */
-
 /** Anything but text, colours and erasing within a line: it may be a query, or change more than the line it is on. */
 const SIGNIFICANT = /\x1b(?!\[[\d;:]*[mK])|[\x0e\x0f\x80-\x9f]/
 const STYLE = /\x1b\[[\d;:]*m/g

@@ -1,5 +1,3 @@
-/* oxlint-disable no-control-regex -- keys are made of control characters */
-
 /** What a terminal sends by itself: focus changes, and the mouse in SGR and X10 encoding. */
 const REPORTS = /\x1b\[(?:[IO]|<\d+;\d+;\d+[Mm]|M[^]{3})/g
 const PASTE_START = '\x1b[200~'

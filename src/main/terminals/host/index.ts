@@ -73,5 +73,8 @@ server.listen(paths.hostSocket, () => {
   table.writeRecord()
   // From here on an exit would take every agent with it, which is worse than any one fault.
   process.on('uncaughtException', (error) => console.error(error))
-  for (const folder of [paths.run, paths.home]) watch(folder, (event) => void (event === 'rename' && isWanted()))
+  for (const folder of [paths.run, paths.home])
+    watch(folder, (event) => {
+      if (event === 'rename') isWanted()
+    })
 })

@@ -7,8 +7,8 @@ const PRIVATE_MODES = new Set([25, 1006, 1016, 2031])
 /** The depth the kitty keyboard protocol suggests. */
 const MAX_KITTY_STACK = 16
 
-/** Puts right what a process that ended abruptly leaves set, short of leaving the alternate screen. */
-export const RESET_MODES = '\x1b[!p\x1b[?1000;1006;1016;2031l\x1b[0 q'
+/** Abandons any sequence that a process broke off, and takes back its modes, short of leaving the alternate screen. */
+export const RESET_MODES = `\x18\x1b[!p\x1b[?1;1000;1002;1003;1004;1006;1016;2004;2031l\x1b[0 q\x1b[>4m\x1b[<${MAX_KITTY_STACK}u`
 
 const numberAt = (params: Parameters, index: number) => Number(params[index] ?? 0)
 

@@ -13,7 +13,6 @@ export const boundedSize = ({ cols, rows }: Size): Size => ({
 
 /** A log is the output as written, with notes of size and new processes in a form that terminals ignore. */
 export const NOTE_START = '\x1b_sennit;'
-// oxlint-disable-next-line no-control-regex -- a note is an escape sequence
 const NOTE = /\x1b_sennit;(\d+);(\d+);(size|start)\x1b\\/g
 
 export const note = ({ cols, rows }: Size, kind: 'size' | 'start') => `${NOTE_START}${cols};${rows};${kind}\x1b\\`
@@ -48,8 +47,7 @@ export function* replay(log: string, target: ReplayTarget): Generator<void> {
 
 /** Gives a new process default modes and a fresh line below all that the last one left. */
 export function makeWayForProcess(xterm: Xterm): void {
-  // CAN abandons any sequence that the last process broke off.
-  parseNow(xterm, `\x18${xterm.buffer.active.type === 'alternate' ? '\x1b[?1049l' : ''}${RESET_MODES}`)
+  parseNow(xterm, (xterm.buffer.active.type === 'alternate' ? '\x1b[?1049l' : '') + RESET_MODES)
   const { normal } = xterm.buffer
   let row = xterm.rows
   while (row > normal.cursorY && !normal.getLine(normal.baseY + row - 1)?.translateToString(true)) row--

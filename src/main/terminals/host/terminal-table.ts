@@ -44,7 +44,9 @@ export class TerminalTable {
       new Terminal({
         folder: join(this.#paths.terminalLogs, safeName(id)),
         colors: this.colors,
-        onChange: (state) => void (this.#closing || this.onChange(state)),
+        onChange: (state) => {
+          if (!this.#closing) this.onChange(state)
+        },
         onQuiet: () => void this.#oneAtATime(() => this.#park(id, terminal)),
       })
     this.#terminals.set(id, terminal)

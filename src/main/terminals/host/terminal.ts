@@ -69,7 +69,7 @@ export class Terminal {
     const pty = new Pty(request, this.recording.size, {
       onData: (bytes) => this.#print(whole(decoder.write(bytes))),
       onExit: (exit) => {
-        this.#print(whole(decoder.end()))
+        this.#print(whole(decoder.end(), true))
         this.#pty = undefined
         this.root = null
         this.#activity?.exited(exit)
@@ -109,7 +109,11 @@ export class Terminal {
 
   watch(watcher: Watcher): { dispose(): void } {
     this.#watchers.add(watcher)
-    return { dispose: () => void (this.#watchers.delete(watcher) && this.#quietTimer.refresh()) }
+    return {
+      dispose: () => {
+        if (this.#watchers.delete(watcher)) this.#quietTimer.refresh()
+      },
+    }
   }
 
   /** Resolves once no process runs here and all output is in. */
@@ -133,7 +137,9 @@ export class Terminal {
   }
 
   #listenTo(xterm: Xterm): void {
-    const reply = (text: string) => void (text && this.#pty?.write(Buffer.from(text)))
+    const reply = (text: string) => {
+      if (text) this.#pty?.write(Buffer.from(text))
+    }
     xterm.onData(reply)
     xterm.onTitleChange((title) => this.#activity?.titled(title))
     answerColorQueries(xterm, this.#surroundings.colors, reply)

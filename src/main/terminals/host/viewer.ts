@@ -11,6 +11,7 @@ import {
   SIZE_BYTES,
 } from '../../../shared/terminal-frames'
 import type { Colors } from './colors'
+import { RESET_MODES } from './modes'
 import { boundedSize } from './replay'
 import type { Terminal } from './terminal'
 
@@ -27,7 +28,9 @@ export function serveViewer(stream: ByteStream, terminal: Terminal, colors: Colo
   let limit = 0
   let behind = false
   let scrollbackTimer: NodeJS.Timeout | undefined
-  const send = (type: number, ...payload: Uint8Array[]) => void (behind || stream.write(encodeFrame(type, ...payload)))
+  const send = (type: number, ...payload: Uint8Array[]) => {
+    if (!behind) stream.write(encodeFrame(type, ...payload))
+  }
 
   function sendSnapshot(scrollback: boolean): void {
     clearTimeout(scrollbackTimer)
@@ -67,9 +70,13 @@ export function serveViewer(stream: ByteStream, terminal: Terminal, colors: Colo
   const watching = terminal.watch({
     onOutput,
     onResize: (size) => send(Frame.resize, encodeSize(size)),
-    // The snapshot takes back the mouse and keyboard modes of a process that did not do so itself.
-    onExit: () => void (behind || sendSnapshot(true)),
-    onStart: () => void (behind || sendSnapshot(true)),
+    onExit() {
+      onOutput(RESET_MODES)
+      send(Frame.exit)
+    },
+    onStart() {
+      if (!behind) sendSnapshot(true)
+    },
     onRemoved: close,
   })
 
