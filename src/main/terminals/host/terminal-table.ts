@@ -1,18 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
-import { setImmediate as nextTurn } from 'node:timers/promises'
-import pLimit from 'p-limit'
 import { explain, SennitError } from '../../../shared/errors'
 import type { Paths } from '../../platform/paths'
 import { endProcesses, MARK_VARIABLE } from '../../platform/processes'
 import { writeHostRecord } from '../host-record'
 import type { SpawnRequest, TerminalState } from '../terminals'
 import { DEFAULT_COLORS } from './colors'
+import { Parking } from './parking'
 import { Terminal } from './terminal'
-
-/** One collection after a wave of parking, rather than one for each terminal. */
-const COLLECT_AFTER_MS = 1_000
 
 /** An id as one plain path segment, without spaces, that no other id shares. */
 const safeName = (id: string) => id.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0).toString(16)}%`)
@@ -29,8 +25,7 @@ export class TerminalTable {
   readonly #paths: Paths
   readonly #terminals = new Map<string, Terminal>()
   readonly #stops = new Map<string, Promise<void>>()
-  readonly #oneAtATime = pLimit(1)
-  readonly #collect = setTimeout(() => globalThis.gc?.(), COLLECT_AFTER_MS)
+  readonly #parking = new Parking()
   #closing = false
 
   constructor(paths: Paths) {
@@ -47,7 +42,8 @@ export class TerminalTable {
         onChange: (state) => {
           if (!this.#closing) this.onChange(state)
         },
-        onQuiet: () => void this.#oneAtATime(() => this.#park(id, terminal)),
+        onAwake: () => this.#parking.woke(terminal),
+        onQuiet: () => void this.#park(id, terminal),
       })
     this.#terminals.set(id, terminal)
     return terminal
@@ -99,9 +95,10 @@ export class TerminalTable {
   async remove(id: string): Promise<void> {
     do await this.stop(id)
     while (this.#terminals.get(id)?.isRunning)
-    this.open(id).remove()
+    const terminal = this.open(id)
+    terminal.remove()
     this.#terminals.delete(id)
-    this.#collect.refresh()
+    this.#parking.freed(terminal)
   }
 
   /** Ends every process, and reports none of those exits. */
@@ -133,9 +130,8 @@ export class TerminalTable {
   }
 
   async #park(id: string, terminal: Terminal): Promise<void> {
-    await nextTurn()
-    if (terminal.isWatched || terminal.state?.printing || this.#terminals.get(id) !== terminal) return
-    if (terminal.recording.park()) this.#collect.refresh()
-    if (!terminal.state) this.#terminals.delete(id)
+    await this.#parking.park(terminal)
+    // One that only exists on disk is opened again when it is needed.
+    if (!terminal.state && !terminal.isWatched && this.#terminals.get(id) === terminal) this.#terminals.delete(id)
   }
 }

@@ -27,6 +27,8 @@ interface Surroundings {
   folder: string
   colors: Colors
   onChange(state: TerminalState): void
+  /** Its screen is in memory again. */
+  onAwake(): void
   /** Nothing has been printed or read for a while. */
   onQuiet(): void
 }
@@ -149,5 +151,6 @@ export class Terminal {
       return true
     })
     this.#quietTimer.refresh()
+    this.#surroundings.onAwake()
   }
 }
