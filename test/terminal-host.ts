@@ -50,7 +50,7 @@ async function startHost() {
 
     shows: (id, text) =>
       until(async () => {
-        const shown = await host.read(id)
+        const shown = await host.read(id, 1_000)
         if (!shown.includes(text)) throw new Error(`${id} does not show ${text}:\n${shown}`)
         return shown
       }),

@@ -36,8 +36,8 @@ test('an engine that was away learns each report, and a child record never repla
 })
 
 test('a spinning title is reported sparingly and ends on its last value, as does printing', async ({ host }) => {
-  await host.bash('a', `for i in $(seq 200); do printf '\\e]0;%s\\a' $i; sleep 0.001; done; read`)
   const started = Date.now()
+  await host.bash('a', `for i in $(seq 200); do printf '\\e]0;%s\\a' $i; sleep 0.001; done; read`)
   await until(() => host.changes.at(-1)?.title === '200')
   expect(new Set(host.changes.map(({ title }) => title)).size).toBeLessThan((Date.now() - started) / 100 + 5)
   expect(host.changes[0].printing).toBe(true)
