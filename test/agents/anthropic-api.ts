@@ -39,7 +39,10 @@ export function anthropicApi(toolCall) {
 }
 
 const blocksOf = (content = []) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content)
-const textOf = (content) => blocksOf(content).reduce((all, { text = '' }) => all + text, '')
+const textOf = (content) =>
+  blocksOf(content)
+    .map(({ text }) => text)
+    .join('')
 
 function neutral({ role, content }) {
   if (role === 'assistant') return [{ role, text: textOf(content) }]
