@@ -2,7 +2,6 @@ import { defineConfig } from '@playwright/test'
 import { browserLaunchOptions } from './e2e/chromium'
 
 export default defineConfig({
-  outputDir: '.cache/playwright',
   forbidOnly: true,
   fullyParallel: true,
   workers: 2,

@@ -13,14 +13,14 @@ const home = mkdtempSync(join(tmpdir(), 'sennit-'))
 // `true` stands in for the browser that `open` would launch.
 const sennit = (...args: string[]) =>
   execFileSync(process.execPath, ['dist/cli.cjs', ...args], {
-    env: { ...process.env, SENNIT_HOME: home, BROWSER: 'true' },
+    env: { ...process.env, HOME: home, SENNIT_HOME: join(home, 'sennit'), BROWSER: 'true' },
     encoding: 'utf8',
   })
 
 const browser = await chromium.launch(browserLaunchOptions)
 try {
   const page = await browser.newPage({
-    viewport: { width: 1280, height: 560 },
+    viewport: { width: 1440, height: 600 },
     deviceScaleFactor: 2,
     colorScheme: 'dark',
   })

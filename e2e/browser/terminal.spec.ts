@@ -11,6 +11,7 @@ test('shell tabs, search and shortcuts work from the terminal, and each session 
   for (const name of [...names, 'a1']) {
     await ui.openSession(name)
     await expect(ui.terminal).toHaveText(`puppet ${name} is ready`)
+    await expect(page.locator('div:has(> .xterm)')).toHaveCSS('opacity', '1')
   }
   await expect(page.locator('.xterm')).toHaveCount(1)
 

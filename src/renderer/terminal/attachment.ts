@@ -27,7 +27,7 @@ export function attach(terminal: string, screen: Screen, events: { onShown(): vo
         hasSnapshot = true
         fit()
         viewer.setColors(terminalColors())
-        requestAnimationFrame(() => signal.aborted || element.style.removeProperty('opacity'))
+        xterm.refresh(0, xterm.rows - 1)
         events.onShown()
       })
     },
@@ -49,7 +49,9 @@ export function attach(terminal: string, screen: Screen, events: { onShown(): vo
   resizes.observe(element)
   for (const type of ['focusin', 'refit']) element.addEventListener(type, fit, { signal })
   const stopFollowingTheme = useTheme.subscribe(() => viewer.setColors(terminalColors()))
-  const inputs = [
+  const listeners = [
+    // The pool hands over a reused screen transparent, until it has drawn this terminal.
+    xterm.onRender(() => hasSnapshot && element.style.removeProperty('opacity')),
     xterm.onData((text) => viewer.input(text)),
     xterm.onBinary((bytes) => viewer.input(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)))),
   ]
@@ -58,7 +60,7 @@ export function attach(terminal: string, screen: Screen, events: { onShown(): vo
     owner.abort()
     resizes.disconnect()
     stopFollowingTheme()
-    for (const input of inputs) input.dispose()
+    for (const listener of listeners) listener.dispose()
     viewer.close()
   }
 }
