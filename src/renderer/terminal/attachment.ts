@@ -6,8 +6,8 @@ import { openStream } from '../engine/transport'
 import { terminalColors } from './appearance'
 import type { Screen } from './screen'
 
-/** A reset that travels with the bytes, so that no blank frame is drawn between the two. */
-const FULL_RESET = '\x1bc'
+/** Travels with the bytes, so that no blank frame is drawn between the two. xterm's reset leaves a cursor hidden. */
+const FULL_RESET = '\x1bc\x1b[?25h'
 const ignore = () => {}
 
 /** Joins a screen to a terminal, both ways, until the returned function is called. */
