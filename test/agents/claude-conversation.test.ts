@@ -19,6 +19,14 @@ test('typed text reaches the model as the user’s own words, and wait prints th
   await sennit.cli('type', 'review', lines.join('\n'))
   expect(await sennit.cli('wait', 'review')).toContain(reply)
   expect(said(model, 'Review this')).toEqual([lines.join('\n')])
+
+  model.on('Next', { reply: 'Done next.' })
+  await sennit.cli('type', 'review', '--no-newline', 'half a thought')
+  await sennit.shows('review', 'half a thought')
+  await sennit.cli('type', 'review', 'Next')
+  await sennit.reaches('review', { lastReply: 'Done next.' })
+  expect(said(model, 'Next').at(-1)).toBe('Next')
+  await sennit.shows('review', 'half a thought')
 })
 
 test('the model, the permissions and any first prompt are passed as given', async ({ sennit, model, start }) => {

@@ -58,6 +58,8 @@ export interface Agent {
   reportsStatus?: boolean
   /** Treats a long paste as untrusted text, so a prompt is pasted a line at a time. */
   pastesByLine?: boolean
+  /** The key that puts what is in its input box aside until the next prompt has been sent. */
+  stashKey?: string
   launch(launch: Launch): Promise<LaunchPlan> | LaunchPlan
   readHook?(payload: unknown): HookFacts
   /** For a turn that ended while no engine was listening. */

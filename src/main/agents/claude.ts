@@ -37,6 +37,7 @@ export const claude: Agent = {
   label: 'Claude Code',
   command: 'claude',
   installHint: 'Install it with: npm install -g @anthropic-ai/claude-code',
+  stashKey: '\x13',
   takesModel: true,
   takesPermissions: true,
   reportsStatus: true,

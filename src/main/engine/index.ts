@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { chmodSync, mkdirSync, rmSync } from 'node:fs'
+import { chmodSync, existsSync, mkdirSync, rmSync, watch } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { SennitError } from '../../shared/errors'
@@ -58,6 +58,8 @@ async function start(): Promise<StartOutcome> {
   rmSync(paths.engineSocket, { force: true })
   sockets.on('connection', (socket) => serveConnection(socket, { isOwner: true }))
   await once(sockets.listen(paths.engineSocket), 'listening')
+  // With its home deleted nobody could reach it again, and it holds a lock that keeps nobody out.
+  watch(paths.run, () => existsSync(lock.name) || process.exit(0))
   return { outcome: 'ready' }
 }
 

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import { expect } from 'vitest'
 import { test } from '../../../test/fixtures'
@@ -118,4 +118,10 @@ test('a SENNIT_HOME too long for a socket path works', async ({ sennit, repo }) 
   sennit.env.SENNIT_HOME += `/${'long folder '.repeat(15).trim()}`
   await sennit.call('session.create', { name: 'a', repo, agent: 'shell', prompt: 'sennit status "found it"' })
   expect(await sennit.reaches('a', { summary: 'found it' })).toMatchObject({ name: 'a' })
+})
+
+test('deleting SENNIT_HOME leaves no process behind', async ({ sennit }) => {
+  const { pid, ptyHostPid } = await sennit.call('engine.status')
+  rmSync(sennit.paths.home, { recursive: true, maxRetries: 5 })
+  expect(await until(() => !isAlive(pid) && !isAlive(ptyHostPid))).toBe(true)
 })

@@ -21,7 +21,7 @@ function printable(text: string): string {
 }
 
 /** The writes that enter and submit a text. */
-export function keystrokes(text: string, how: { paste: boolean; byLine: boolean; isAgent: boolean }): string[] {
+function keystrokes(text: string, how: { paste: boolean; byLine: boolean; isAgent: boolean }): string[] {
   const clean = printable(text).replace(/\n+$/, '')
   if (!how.paste || clean === '') return [`${clean.replaceAll('\n', '\r')}\r`]
   // Without the space, a last `\` would swallow the Enter and a last `@a` would accept a completion.
@@ -62,6 +62,8 @@ export function createTyping(services: {
       refuseUnlessAtPrompt(await monitor.settles(id, canType, isAgent ? READY_MS.agent : READY_MS.plain))
       const paste = isAgent || (monitor.terminalOf(id)?.bracketedPaste ?? false)
       const writes = keystrokes(text, { paste, byLine: agent?.pastesByLine ?? false, isAgent })
+      // The box may hold a person's draft, or a prompt that Esc put back, and the text must not join either.
+      if (agent?.stashKey && text.trim()) writes.unshift(agent.stashKey)
       for (const write of writes.slice(0, -1)) {
         await terminals.write(id, write)
         await delay(BETWEEN_PASTES_MS)
