@@ -31,8 +31,8 @@ export async function removeProject({ path, name }: Project): Promise<void> {
 }
 
 export async function startDemo(): Promise<void> {
-  await call('demo.start', {})
   navigate({ screen: 'board' })
+  await call('demo.start', {})
 }
 
 export function openProjectMenu(event: MouseEvent, project: Project): void {
