@@ -24,3 +24,11 @@ export function cpuMilliseconds(pid: number): number {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11)
   return (Number(user) + Number(system)) * MS_PER_TICK
 }
+
+/** The renderers in the process group that an Electron app leads. */
+export function renderersOf(app: number): number[] {
+  const table = execFileSync('ps', ['-axww', '-o', 'pid=,pgid=,command='], { encoding: 'utf8' })
+  const rows = [...table.matchAll(new RegExp(`^ *(\\d+) +${app} .*--type=renderer`, 'gm'))]
+  if (rows.length === 0) throw new Error('The app has no renderer process.')
+  return rows.map(([, pid]) => Number(pid))
+}

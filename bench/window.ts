@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { _electron } from '@playwright/test'
 import { startScreen } from '../e2e/desktop/screen'
 import { electronPath, REQUIREMENTS } from '../test/requirements'
@@ -17,6 +18,12 @@ export function launchElectron(sennit, main = projectRoot) {
   return _electron.launch({ executablePath: electronPath(), args: [main], env })
 }
 
+/** By a signal, since Playwright's `close` does not return under every Electron that this runs on. */
+export async function quit(app): Promise<void> {
+  const child = app.process()
+  if (child.kill()) await once(child, 'exit')
+}
+
 /** Runs `work` in the desktop app, once its board shows a card. */
 export function inWindow<Result>(sennit, work: (page, app) => Promise<Result>): Promise<Result> {
   return onDesktop(sennit, async () => {
@@ -28,7 +35,7 @@ export function inWindow<Result>(sennit, work: (page, app) => Promise<Result>): 
       await page.evaluate('void (globalThis.__name = (named) => named)')
       return await work(page, app)
     } finally {
-      await app.close()
+      await quit(app)
     }
   })
 }

@@ -3,7 +3,7 @@ import { writeFiles } from '../../test/sandbox'
 import type { Figure } from '../figure'
 import { startPuppets } from '../sessions'
 import { inTurn } from '../timing'
-import { launchElectron, onDesktop } from '../window'
+import { launchElectron, onDesktop, quit } from '../window'
 
 const EMPTY_APP = {
   'index.html': '<p data-card>Empty</p>',
@@ -30,7 +30,7 @@ export async function measure(sennit): Promise<Figure[]> {
       await page.evaluate(cardPainted)
       return performance.now() - start
     } finally {
-      await app.close()
+      await quit(app)
     }
   }
   const contenders = [launching(join(sennit.root, 'empty/main.cjs')), launching()]

@@ -1,5 +1,5 @@
 import type { Figure } from '../figure'
-import { residentMegabytes } from '../process-usage'
+import { renderersOf, residentMegabytes } from '../process-usage'
 import { defineAgents, FILL_SCROLLBACK, startSessions } from '../sessions'
 import { median } from '../timing'
 import { exposeXterm, inWindow, openSession } from '../window'
@@ -18,8 +18,7 @@ export async function measure(sennit): Promise<Figure[]> {
     }
     await exposeXterm(page)
     await visit(names)
-    const processes = await app.evaluate((electron) => electron.app.getAppMetrics())
-    const memory = residentMegabytes(processes.filter(({ type }) => type === 'Tab').map(({ pid }) => pid))
+    const memory = residentMegabytes(renderersOf(app.process().pid))
     const target = { atMost: 50 }
     return [
       { name: 'switching among 16 sessions with full scrollback', value: await visit(names), unit: 'ms', target },
