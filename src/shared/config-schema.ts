@@ -1,16 +1,34 @@
 import { z } from 'zod'
 import { uiFields } from './contract/engine'
+import { PERMISSIONS } from './session'
 
 const args = z.array(z.string())
 
 const agent = z.object({
   /** A built-in agent whose status, hooks and resume this one shares. */
-  extends: z.enum(['claude', 'shell']).optional(),
+  extends: z.enum(['claude', 'codex', 'gemini', 'opencode', 'shell']).optional(),
   command: z.string().min(1).optional(),
   args: args.default([]),
   resume_args: args.optional(),
+  fork_args: args.optional(),
   model_args: args.optional(),
   env: z.record(z.string(), z.string()).default({}),
+})
+
+/** A repository's own sennit.toml. */
+export const projectFileSchema = z.object({
+  copy: args.optional(),
+  setup: z.string().optional(),
+  run: z.string().optional(),
+  check: z.string().optional(),
+})
+
+const repoPath = z.string().regex(/^(~$|~?\/)/, 'A path starts with / or ~/')
+
+const repo = projectFileSchema.extend({
+  path: repoPath,
+  includes: z.array(repoPath).default([]),
+  permissions: z.enum(PERMISSIONS).optional(),
 })
 
 const ui = z.object({
@@ -26,8 +44,10 @@ const ui = z.object({
 export const configSchema = z.object({
   default_agent: z.string().min(1).default('claude'),
   agents: z.record(z.string(), agent).default({}),
+  repos: z.array(repo).default([]),
   ui: ui.prefault({}),
 })
 
 export type ConfigValues = z.output<typeof configSchema>
 export type AgentConfig = z.output<typeof agent>
+export type RepoConfig = z.output<typeof repo>

@@ -10,11 +10,34 @@ export interface Worktree {
   id: string
   /** Null for a scratch folder. */
   projectId: string | null
+  /** Sennit made the `managed` and `scratch` ones, and never removes any other. */
+  kind: 'managed' | 'scratch' | 'main' | 'external'
   name: string
   path: string
   /** Null on a detached HEAD and in a scratch folder. */
   branch: string | null
   /** The branch or commit it started from. */
   base: string | null
+  /** The id of the worktree this one was made beside, because that one's repository includes this one's. */
+  includedIn: string | null
+  /** Its folder was removed behind Sennit's back. */
+  missing: boolean
+  /** The first of the ten ports reserved for it, once something has run there. */
+  port: number | null
+  /** Null when there is nothing left to do. Its sessions wait for it. */
+  setup: 'pending' | 'approval' | 'running' | 'failed' | null
   createdAt: string
+}
+
+/** The terminal that shows a worktree's set-up. */
+export const setupTerminal = (worktreeId: string) => `setup-${worktreeId}`
+
+/** How a repository's worktrees are made ready, run and checked. config.toml outranks the repository's own file. */
+export interface ProjectCommands {
+  copy: string[]
+  setup: string | null
+  run: string | null
+  check: string | null
+  /** The repository's sennit.toml, if it has one. Nothing in it counts until this exact content is approved. */
+  file: { path: string; content: string; hash: string; approved: boolean; problem: string | null } | null
 }

@@ -20,7 +20,7 @@ export interface Attention {
 /** A terminal beside the agent's own. */
 export interface Tab {
   terminal: string
-  kind: 'shell'
+  kind: 'shell' | 'run'
   title: string
 }
 
@@ -52,6 +52,12 @@ export interface Session {
   worktreeId: string
   worktreePath: string
   branch: string | null
+  /** The worktrees of the other repositories it works in. */
+  includes: { name: string; path: string }[]
+  /** The id of the session whose worktree it sees, read-only. */
+  mirrorOf: string | null
+  /** The id of the session it was forked from. */
+  forkOf: string | null
   /** The id of the session that started this one. */
   parent: string | null
   pid: number | null

@@ -2,9 +2,12 @@ import { join } from 'node:path'
 import { has, REQUIREMENTS } from '../requirements'
 import { projectRoot } from '../sandbox'
 import { claudeCli } from './claude-cli'
+import { codexCli } from './codex-cli'
+import { geminiCli } from './gemini-cli'
 import { startModel } from './model'
+import { opencodeCli } from './opencode-cli'
 
-const CLIS = { claude: claudeCli }
+const CLIS = { claude: claudeCli, codex: codexCli, gemini: geminiCli, opencode: opencodeCli }
 
 const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`
 

@@ -6,7 +6,16 @@ export interface Launch {
   model: string | null
   permissions: Permissions | null
   /** A new conversation may take `id` as its own; one that chooses its id reports it in a hook. */
-  conversation: { kind: 'new' | 'resume'; id: string }
+  conversation:
+    | { kind: 'new'; id: string }
+    | { kind: 'resume'; id: string; transcript: string | null }
+    | { kind: 'fork'; id: string; from: { id: string; transcript: string | null } }
+  /** Other folders it may work in. */
+  extraFolders: string[]
+  /** The folders that git writes to when committing in `cwd` or an extra folder. */
+  gitFolders(): Promise<string[]>
+  /** It is a mirror, which the system keeps from writing anywhere but in its scratch folder. */
+  readOnly: boolean
   /** Takes a hook's payload by POST with `Authorization: Bearer $SENNIT_TOKEN`. */
   hookUrl: string
   /** A shell command that posts its standard input there and prints the reply. The same for every session. */
@@ -60,6 +69,10 @@ export interface Agent {
   pastesByLine?: boolean
   /** The key that puts what is in its input box aside until the next prompt has been sent. */
   stashKey?: string
+  /** Can start in another folder from a copy of a conversation. */
+  canFork?: boolean
+  /** The files and folders of its own that it must be able to write, even as a mirror. */
+  statePaths?(env: Record<string, string>): string[]
   launch(launch: Launch): Promise<LaunchPlan> | LaunchPlan
   readHook?(payload: unknown): HookFacts
   /** For a turn that ended while no engine was listening. */

@@ -4,7 +4,11 @@ import { didYouMean } from '../platform/nearest'
 import type { Platform } from '../platform/platform'
 import type { Agent } from './agent'
 import { claude } from './claude'
+import { codex } from './codex'
 import { adjustedAgent, plainAgent } from './configured'
+import { cursor } from './cursor'
+import { gemini } from './gemini'
+import { opencode } from './opencode'
 import { shell } from './shell'
 
 export type Agents = ReturnType<typeof createAgents>
@@ -12,6 +16,10 @@ export type Agents = ReturnType<typeof createAgents>
 export function createAgents({ config, environment }: Platform) {
   const builtIn = new Map<string, Agent>([
     ['claude', claude],
+    ['codex', codex],
+    ['gemini', gemini],
+    ['opencode', opencode],
+    ['cursor', cursor],
     ['shell', shell(environment.shell)],
   ])
 

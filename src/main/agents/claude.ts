@@ -16,7 +16,7 @@ const MODES: Record<Permissions, string> = {
 const HOOK_TIMEOUT_SECONDS = 5
 
 /** Claude merges these hooks with the user's own, and reads the token from its environment. */
-function settings({ hookUrl, hookCommand }: Launch): object {
+function settings({ hookUrl, hookCommand, extraFolders }: Launch): object {
   const post = {
     type: 'http',
     url: hookUrl,
@@ -25,6 +25,8 @@ function settings({ hookUrl, hookCommand }: Launch): object {
     timeout: HOOK_TIMEOUT_SECONDS,
   }
   return {
+    // Unlike `--add-dir`, this brings up no dialog at each launch.
+    permissions: { additionalDirectories: extraFolders },
     hooks: {
       // The one event that Claude does not send over HTTP.
       SessionStart: [{ hooks: [{ type: 'command', command: hookCommand, timeout: HOOK_TIMEOUT_SECONDS }] }],
@@ -42,6 +44,7 @@ export const claude: Agent = {
   takesPermissions: true,
   reportsStatus: true,
   pastesByLine: true,
+  canFork: true,
 
   async launch(launch) {
     const { conversation, model, permissions, prompt, stateFolder } = launch
@@ -50,9 +53,10 @@ export const claude: Agent = {
     const args = [
       '--settings',
       settingsFile,
-      conversation.kind === 'new' ? '--session-id' : '--resume',
+      conversation.kind === 'resume' ? '--resume' : '--session-id',
       conversation.id,
     ]
+    if (conversation.kind === 'fork') args.push('--resume', conversation.from.id, '--fork-session')
     if (model) args.push(`--model=${model}`)
     if (permissions) args.push('--permission-mode', MODES[permissions])
     // Even after `--`, a lone word such as "update" would run Claude's subcommand of that name.

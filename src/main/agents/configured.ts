@@ -12,10 +12,11 @@ function fill(args: string[], values: Record<string, string | null>): string[] {
 }
 
 function argumentsOf(config: AgentConfig, { prompt, model, conversation }: Launch): string[] {
-  const own = (conversation.kind === 'resume' && config.resume_args) || config.args
+  const own = { new: config.args, resume: config.resume_args, fork: config.fork_args }[conversation.kind] ?? config.args
   const template = [...own, ...(model ? (config.model_args ?? []) : [])]
   if (!template.some((arg) => arg.includes('{prompt}'))) template.push('{prompt}')
-  return fill(template, { prompt, model, conversation_id: conversation.id })
+  const source = conversation.kind === 'fork' ? conversation.from.id : null
+  return fill(template, { prompt, model, conversation_id: conversation.id, source_conversation_id: source })
 }
 
 /** Any program, described by an `[agents.NAME]` table. */
@@ -26,6 +27,7 @@ export function plainAgent(name: string, config: AgentConfig): Agent {
     installHint: `Install it, or correct \`command\` under [agents.${name}] in config.toml.`,
     takesModel: config.model_args !== undefined,
     takesPermissions: false,
+    canFork: config.fork_args !== undefined,
     launch: (launch) => ({ args: argumentsOf(config, launch), env: config.env }),
   }
 }

@@ -6,6 +6,10 @@ import { demoHandlers } from '../demo/handlers'
 import type { CallContext, Handlers } from '../platform/handlers'
 import { logFailure } from '../platform/log'
 import { sessionHandlers } from '../sessions/handlers'
+import { setupHandlers } from '../sessions/setup-handlers'
+import { trashHandlers } from '../sessions/trash/handlers'
+import { sessionWorktreeHandlers } from '../sessions/worktree-handlers'
+import { systemHandlers } from '../system/handlers'
 import { worktreeHandlers } from '../worktrees/handlers'
 import { checkAccess } from './access'
 import { engineHandlers } from './engine-handlers'
@@ -33,6 +37,10 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
     ...engineHandlers(services, tokens, exit),
     ...worktreeHandlers(services),
     ...sessionHandlers(services),
+    ...sessionWorktreeHandlers(services),
+    ...setupHandlers(services),
+    ...trashHandlers(services),
+    ...systemHandlers(services),
     ...demoHandlers(services),
   } satisfies Handlers
 

@@ -1,7 +1,8 @@
 import { eventSchema } from '../platform/events'
 import { rememberedSchema } from '../platform/remembered'
 import { sessionSchema } from '../sessions/store'
+import { trashSchema } from '../sessions/trash/trash'
 import { worktreeSchema } from '../worktrees/schema'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */
-export const migrations = [[eventSchema, rememberedSchema, worktreeSchema, sessionSchema].join('\n')]
+export const migrations = [[eventSchema, rememberedSchema, worktreeSchema, sessionSchema, trashSchema].join('\n')]

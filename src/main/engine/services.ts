@@ -1,8 +1,10 @@
 import { createAgents } from '../agents/catalog'
 import type { Platform } from '../platform/platform'
 import { createSessions } from '../sessions/sessions'
+import { createTrash } from '../sessions/trash/trash'
 import { connectTerminals } from '../terminals/client'
 import { createProjects } from '../worktrees/projects'
+import { createSetup } from '../worktrees/setup/setup'
 import { createWorktrees } from '../worktrees/worktrees'
 
 export type Services = Awaited<ReturnType<typeof createServices>>
@@ -11,8 +13,12 @@ export type Services = Awaited<ReturnType<typeof createServices>>
 export async function createServices(platform: Platform, origin: string) {
   const terminals = await connectTerminals(platform.paths, platform.installation)
   const projects = createProjects(platform)
-  const worktrees = createWorktrees(platform, projects)
-  const base = { ...platform, origin, terminals, projects, worktrees, agents: createAgents(platform) }
+  const worktrees = await createWorktrees(platform, projects)
+  const setup = await createSetup({ ...platform, terminals, projects, worktrees })
+  const base = { ...platform, origin, terminals, projects, worktrees, setup, agents: createAgents(platform) }
   const sessions = await createSessions(base)
-  return { ...base, sessions }
+  const trash = await createTrash({ ...base, sessions })
+  // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
+  worktrees.startWatching()
+  return { ...base, sessions, trash }
 }

@@ -15,6 +15,9 @@ export interface Paths {
   hostLog: string
   terminalLogs: string
   worktrees: string
+  /** The folders of sessions that have no repository. */
+  scratch: string
+  trash: string
   /** One folder per session, for what its launch needs. */
   sessions: string
   /** On every session's PATH. */
@@ -77,6 +80,8 @@ export function sennitPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     hostLog: join(home, 'logs/pty-host.log'),
     terminalLogs: join(home, 'terminals'),
     worktrees: join(home, 'worktrees'),
+    scratch: join(home, 'scratch'),
+    trash: join(home, 'trash'),
     sessions: join(home, 'sessions'),
     bin: join(home, 'bin'),
   }

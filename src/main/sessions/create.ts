@@ -2,114 +2,119 @@ import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { ValidInput } from '../../shared/contract'
 import { SennitError } from '../../shared/errors'
-import { nameProblem } from '../../shared/session'
-import type { Agents } from '../agents/catalog'
+import { MAX_NAME_LENGTH, nameProblem } from '../../shared/session'
 import type { Caller } from '../platform/handlers'
-import { newId, newToken } from '../platform/ids'
-import type { Platform } from '../platform/platform'
-import type { Terminals } from '../terminals/terminals'
 import { freshName } from '../worktrees/fresh-name'
-import type { Projects } from '../worktrees/projects'
-import type { Worktrees } from '../worktrees/worktrees'
-import { checkDelegation } from './delegation'
+import { repoConfig } from '../worktrees/repo-config'
+import { checkDelegation, widthOf } from './delegation'
 import type { Launcher } from './launcher'
 import { nameFromPrompt } from './names'
-import { excerpt, type SessionRecord } from './record'
+import { newRecord, type Choices } from './new-record'
+import { placeChooser, type Place } from './place'
+import type { SessionRecord } from './record'
+import type { SessionNeeds } from './sessions'
 import type { SessionStore } from './store'
-
-interface Services extends Platform {
-  store: SessionStore
-  projects: Projects
-  worktrees: Worktrees
-  agents: Agents
-  launcher: Launcher
-  terminals: Terminals
-}
 
 type Request = ValidInput<'session.create'>
 
-export function sessionCreator({ config, paths, store, projects, worktrees, agents, launcher, terminals }: Services) {
+export function sessionCreator(services: SessionNeeds & { store: SessionStore; launcher: Launcher }) {
+  const { db, config, paths, store, projects, worktrees, setup, agents, launcher, terminals } = services
+  const choosePlace = placeChooser(services)
   /** Names of sessions that are being made and have no row yet. */
   const reserved = new Set<string>()
   const isTaken = (name: string) => reserved.has(name.toLowerCase()) || store.find(name) !== undefined
 
-  function chooseName({ name, prompt }: Request, agent: string): string {
-    if (name === undefined) {
-      const options = [nameFromPrompt(prompt ?? ''), agent]
-      return freshName(options.find((option) => option && !nameProblem(option)) ?? 'session', isTaken)
-    }
-    if (!isTaken(name)) return name
-    throw new SennitError('conflict', `A session called "${name}" already exists.`, {
-      hint: `Pick another name, such as ${freshName(name, isTaken)}.`,
+  function chooseName(wanted: string | undefined, ideas: (string | null)[]): string {
+    if (wanted === undefined) return freshName(ideas.find((idea) => idea && !nameProblem(idea)) ?? 'session', isTaken)
+    if (!isTaken(wanted)) return wanted
+    throw new SennitError('conflict', `A session called "${wanted}" already exists.`, {
+      hint: `Pick another name, such as ${freshName(wanted, isTaken)}.`,
     })
   }
 
-  /** Everything that can be refused before anything is made. */
-  async function check(request: Request, caller: Caller) {
-    const parent = caller.session ? store.byId(caller.session) : undefined
-    const { name: agentName, agent } = agents.named(request.agent ?? config.current().default_agent)
-    const permissions = request.permissions ?? parent?.permissions ?? null
+  /** Everything about the agent that can be refused before anything is made. */
+  async function chooseAgent(request: Request, caller: Caller, repo: string | null) {
+    const parent = store.byId(caller.session ?? '')
+    const { name, agent } = agents.named(request.agent ?? config.current().default_agent)
+    // A repository's default may be wider than the agent that is delegating.
+    const ofRepo = repo && caller.kind === 'user' ? repoConfig(config, repo)?.permissions : undefined
+    const permissions = request.permissions ?? parent?.permissions ?? ofRepo ?? null
     if (caller.kind === 'agent') checkDelegation(parent?.permissions ?? null, { agent, permissions })
     if (request.model && !agent.takesModel) {
       throw new SennitError('invalid-input', `${agent.label} takes no model.`, {
-        hint: `Leave the model out, or set model_args under [agents.${agentName}] in config.toml.`,
+        hint: `Leave the model out, or set model_args under [agents.${name}] in config.toml.`,
       })
     }
-    const reference = request.repo ?? parent?.repo
-    if (!reference)
-      throw new SennitError('invalid-input', 'No repository was named.', { hint: 'Name one with --repo.' })
-    const [repo] = await Promise.all([projects.locate(reference), agents.locate(agent)])
-    return { repo, agent: agentName, permissions, parent: parent?.id ?? null, model: request.model ?? null }
+    await agents.locate(agent)
+    return { agent: name, permissions, parent: parent?.id ?? null, model: request.model ?? null }
   }
 
-  return async function create(request: Request, caller: Caller): Promise<SessionRecord> {
-    const choices = await check(request, caller)
-    const name = chooseName(request, choices.agent)
-    const prompt = request.prompt?.trim() ? request.prompt : null
-    reserved.add(name.toLowerCase())
+  async function start(choices: Omit<Choices, 'includes'>, place: Place, caller: Caller): Promise<SessionRecord> {
+    const draft = await place.make(choices.name)
+    let session: SessionRecord | undefined
     try {
-      const { worktree, undo } = await worktrees.create({ repo: choices.repo, name, base: request.base })
-      const now = new Date().toISOString()
-      const session: SessionRecord = {
-        id: newId(),
-        name,
-        ...choices,
-        status: prompt ? 'running' : 'idle',
-        attention: null,
-        finished: false,
-        stopReason: null,
-        summary: null,
-        activity: null,
-        prompt: excerpt(prompt),
-        lastReply: null,
-        projectId: worktree.projectId,
-        worktreeId: worktree.id,
-        worktreePath: worktree.path,
-        branch: worktree.branch,
-        pid: null,
-        exitCode: null,
-        tabs: [],
-        createdAt: now,
-        changedAt: now,
-        inner: {
-          token: newToken(),
-          run: null,
-          conversation: { id: '', transcript: null, started: false },
-          unsentPrompt: prompt,
-          fullReply: null,
-        },
-      }
-      try {
-        store.add(session)
-        return await launcher.start(session.id)
-      } catch (error) {
+      session = db.transaction(() => {
+        const [worktree, ...included] = draft.keep()
+        const includes = included.map(({ projectId, path }) => ({
+          name: projects.get(projectId ?? '')?.name ?? '',
+          path,
+        }))
+        const record = newRecord({ ...choices, includes }, worktree)
+        store.add(record)
+        return record
+      })()
+      if (draft.paths.length > 0) await setup.begin(session.worktreeId, caller)
+      return await launcher.start(session.id)
+    } catch (error) {
+      if (session) {
         store.remove(session)
-        await Promise.all([undo(), terminals.remove(session.id)])
+        await terminals.remove(session.id)
         await rm(join(paths.sessions, session.id), { recursive: true, force: true })
-        throw error
       }
-    } finally {
-      reserved.delete(name.toLowerCase())
+      await draft.undo()
+      throw error
     }
+  }
+
+  async function createIn(place: Place, request: Request, caller: Caller, source?: SessionRecord) {
+    const chosen = await chooseAgent(request, caller, place.repo)
+    const origin = source ?? store.byId(place.mirrorOf ?? '')
+    const after = origin && `${origin.name.slice(0, MAX_NAME_LENGTH - 12)}-${source ? 'fork' : 'review'}`
+    const name = chooseName(request.name, [after ?? null, nameFromPrompt(request.prompt ?? ''), chosen.agent])
+    const { conversation, forkedConversation: inherited = null } = source?.inner ?? {}
+    const own = conversation?.started ? { id: conversation.id, transcript: conversation.transcript } : inherited
+    const choices = {
+      ...chosen,
+      name,
+      prompt: request.prompt?.trim() ? request.prompt : null,
+      repo: place.repo,
+      mirrorOf: place.mirrorOf ?? null,
+      forkOf: source?.id ?? null,
+      forkedConversation: agents.find(chosen.agent)?.canFork ? own : null,
+    }
+    reserved.add(name.toLowerCase())
+    return start(choices, place, caller).finally(() => reserved.delete(name.toLowerCase()))
+  }
+
+  return {
+    create: async (request: Request, caller: Caller) =>
+      createIn(await choosePlace(request, store.byId(caller.session ?? '')), request, caller),
+
+    fork({ session, name, prompt }: ValidInput<'session.fork'>, caller: Caller) {
+      const source = store.get(session)
+      const place = {
+        repo: source.repo,
+        make: (chosen: string) => worktrees.fork(worktrees.get(source.worktreeId), chosen),
+      }
+      const isWider =
+        caller.kind === 'agent' && widthOf(source.permissions) > widthOf(store.get(caller.session).permissions)
+      const permissions = isWider ? undefined : (source.permissions ?? undefined)
+      return createIn(
+        place,
+        { name, prompt, agent: source.agent, model: source.model ?? undefined, permissions },
+        caller,
+        source,
+      )
+    },
   }
 }

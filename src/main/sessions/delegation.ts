@@ -3,7 +3,7 @@ import { PERMISSIONS, type Permissions } from '../../shared/session'
 import type { Agent } from '../agents/agent'
 
 /** An agent left on its own setting may have as little as `ask`, so that is all it can be known to have. */
-const widthOf = (permissions: Permissions | null) => PERMISSIONS.indexOf(permissions ?? 'ask')
+export const widthOf = (permissions: Permissions | null) => PERMISSIONS.indexOf(permissions ?? 'ask')
 
 /** Starting a child must not be a way round the parent's own permission prompts. */
 export function checkDelegation(

@@ -6,13 +6,17 @@ import type { SessionNeeds, Sessions } from './sessions'
 import { cleared } from './status-of-process'
 
 export function sessionHandlers(services: SessionNeeds & { sessions: Sessions }) {
-  const { events, terminals, agents, projects, worktrees } = services
-  const { store, typing, launcher, tabs, create } = services.sessions
+  const { events, terminals, agents, projects } = services
+  const { store, typing, launcher, tabs, create, fork } = services.sessions
   const show = (reference: string) => publicPart(store.get(reference))
 
   return {
     'agent.list': () => agents.list(),
     'session.create': async (input, { caller }) => publicPart(await create(input, caller)),
+    async 'session.fork'(input, { caller }) {
+      const session = await fork(input, caller)
+      return { ...publicPart(session), keptConversation: session.inner.forkedConversation !== null }
+    },
     'session.get': ({ session }) => show(session),
     'session.stop': async ({ session }) => publicPart(await launcher.stop(store.get(session).id)),
     'session.resume': async ({ session }) => publicPart(await launcher.start(store.get(session).id)),
@@ -71,18 +75,6 @@ export function sessionHandlers(services: SessionNeeds & { sessions: Sessions })
         )
       await Promise.all(attempts)
       return { resumed, failed }
-    },
-
-    async 'project.remove'({ repo }) {
-      const project = projects.at(await projects.locate(repo))
-      if (!project)
-        throw new SennitError('not-found', `${repo} is not a project.`, { hint: 'See `sennit project list`.' })
-      const names = store.all().flatMap((session) => (session.projectId === project.id ? [session.name] : []))
-      if (names.length > 0)
-        throw new SennitError('conflict', `${project.name} still has sessions: ${names.join(', ')}.`)
-      worktrees.ofProject(project.id).forEach(worktrees.forget)
-      projects.remove(project)
-      return project
     },
   } satisfies Partial<Handlers>
 }

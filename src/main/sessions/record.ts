@@ -35,6 +35,8 @@ export interface SessionRecord extends Session {
     run: Run | null
     /** `started` once there is something in it to resume. */
     conversation: { id: string; transcript: string | null; started: boolean }
+    /** The conversation that its own starts as a copy of. */
+    forkedConversation: { id: string; transcript: string | null } | null
     /** The first prompt, until the agent has taken it in. */
     unsentPrompt: string | null
     fullReply: string | null

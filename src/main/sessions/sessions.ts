@@ -2,8 +2,10 @@ import type { Agents } from '../agents/catalog'
 import type { Platform } from '../platform/platform'
 import type { Terminals } from '../terminals/terminals'
 import type { Projects } from '../worktrees/projects'
+import type { Setup } from '../worktrees/setup/setup'
 import type { Worktrees } from '../worktrees/worktrees'
 import { sessionCreator } from './create'
+import { followWorktrees } from './follow-worktrees'
 import { createLauncher } from './launcher'
 import { createMonitor } from './monitor'
 import { stopped } from './status-of-process'
@@ -16,6 +18,7 @@ export interface SessionNeeds extends Platform {
   agents: Agents
   projects: Projects
   worktrees: Worktrees
+  setup: Setup
   origin: string
 }
 
@@ -28,7 +31,8 @@ export async function createSessions(needs: SessionNeeds) {
   const typing = createTyping({ ...needs, store, monitor })
   const launcher = createLauncher({ ...needs, store, monitor, typing })
   const tabs = createTabs({ ...needs, store })
-  const create = sessionCreator({ ...needs, store, launcher })
+  const { create, fork } = sessionCreator({ ...needs, store, launcher })
+  followWorktrees({ ...needs, store })
 
   for (const { id, status, inner } of store.all()) {
     const neverLaunched = status !== 'stopped' && !inner.run
@@ -36,5 +40,5 @@ export async function createSessions(needs: SessionNeeds) {
   }
   await monitor.catchUp()
   await tabs.catchUp()
-  return { store, monitor, typing, launcher, tabs, create }
+  return { store, monitor, typing, launcher, tabs, create, fork }
 }

@@ -36,6 +36,7 @@ export function createSessionStore({ db, events }: Platform) {
   return {
     all: () => table.all(),
     byId: (id: string) => table.get(id),
+    inWorktree: table.where('worktreeId = ?'),
     withToken: (token: string) => byToken(token)[0],
     /** By name or id. */
     find,

@@ -16,7 +16,7 @@ export interface Branch {
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop']
 
 const shortName = (ref: string) => ref.replace(/^refs\/(heads|remotes)\//, '')
-const withoutRemote = (name: string) => name.slice(name.indexOf('/') + 1)
+export const withoutRemote = (name: string) => name.slice(name.indexOf('/') + 1)
 
 export async function listBranches(git: Git, repo: string, options: { recentFirst?: boolean } = {}): Promise<Branch[]> {
   const format = '--format=%(refname)%00%(objectname)%00%(symref)%00%(upstream)%00%(HEAD)'

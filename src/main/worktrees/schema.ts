@@ -2,5 +2,8 @@ import { recordTable } from '../platform/records'
 
 export const worktreeSchema = [
   recordTable('projects', "path TEXT AS (data ->> 'path') UNIQUE"),
-  recordTable('worktrees', "projectId TEXT AS (data ->> 'projectId')"),
+  recordTable('worktrees', "projectId TEXT AS (data ->> 'projectId')", "includedIn TEXT AS (data ->> 'includedIn')"),
+  'CREATE INDEX worktrees_by_project ON worktrees (projectId);',
+  'CREATE INDEX worktrees_by_includer ON worktrees (includedIn);',
+  recordTable('unfinished_worktrees'),
 ].join('\n')

@@ -1,87 +1,84 @@
-import { existsSync, realpathSync } from 'node:fs'
-import { rm, rmdir } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
-import { hasCode, SennitError } from '../../shared/errors'
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { SennitError } from '../../shared/errors'
 import type { Worktree } from '../../shared/project'
-import { newId } from '../platform/ids'
-import { keyedQueue } from '../platform/keyed-queue'
-import { privateFolder } from '../platform/paths'
+import { expandHome } from '../platform/paths'
 import type { Platform } from '../platform/platform'
-import { records } from '../platform/records'
-import { isBranchTaken, listBranches, resolveBase } from './branches'
-import { freshName } from './fresh-name'
+import { copyTree } from './copy-tree'
+import { worktreeDiscovery } from './discovery'
+import { worktreeMaker, type Draft } from './maker'
+import type { Wish } from './plan'
 import type { Projects } from './projects'
+import { checkOutAgain } from './repair'
+import { repoConfig } from './repo-config'
+import { snapshot } from './snapshot'
+import { worktreeTable } from './table'
 
-export type Worktrees = ReturnType<typeof createWorktrees>
+export type Worktrees = Awaited<ReturnType<typeof createWorktrees>>
 
-export function createWorktrees({ db, events, git, paths }: Platform, projects: Projects) {
-  const table = records<Worktree>(db, 'worktrees')
-  const ofProject = table.where('projectId = ?')
-  // git's own locks make simultaneous changes to one repository fail instead of wait.
-  const inRepository = keyedQueue()
-
-  const forget = (worktree: Worktree) =>
-    events.commit({ type: 'worktree:removed', worktree }, () => table.delete(worktree.id))
-
-  /** Takes back a `git worktree add`, however far it got. */
-  async function erase(repo: string, path: string, branch: string, commit: string): Promise<void> {
-    await git.run(repo, ['worktree', 'remove', '--force', '--force', '--', path])
-    await rm(path, { recursive: true, force: true })
-    await git.run(repo, ['update-ref', '-d', `refs/heads/${branch}`, commit])
-    await rmdir(dirname(path)).catch((error: unknown) => {
-      if (!hasCode(error, 'ENOTEMPTY', 'ENOENT')) throw error
-    })
+async function filled(draft: Draft, fill: (path: string, index: number) => Promise<void>): Promise<Draft> {
+  try {
+    for (const [index, path] of draft.paths.entries()) await fill(path, index)
+    return draft
+  } catch (error) {
+    await draft.undo()
+    throw error
   }
+}
+
+/** Resolves once whatever a crash left half-made has been taken back. */
+export async function createWorktrees(platform: Platform, projects: Projects) {
+  const { git, config } = platform
+  const table = worktreeTable(platform)
+  const maker = worktreeMaker(platform, projects, table)
+  const discovery = worktreeDiscovery(platform, projects, table)
+  await maker.takeBackUnfinished()
+
+  /** The main checkout of a worktree's repository. Null for a scratch folder. */
+  const repoOf = ({ projectId }: Worktree) => projects.get(projectId ?? '')?.path ?? null
 
   return {
-    all: () => table.all(),
-    ofProject,
-    forget,
+    ...table,
+    ...discovery,
+    repoOf,
+    makeScratch: maker.makeScratch,
 
-    get(id: string): Worktree {
-      const worktree = table.get(id)
-      if (!worktree) throw new SennitError('not-found', `There is no worktree with the id ${id}.`)
-      return worktree
+    /** A worktree of a repository, and one beside it of each repository that it includes. */
+    async make(repo: string, wish: Omit<Wish, 'repos'>): Promise<Draft> {
+      const includes = (repoConfig(config, repo)?.includes ?? []).map((path) => projects.locate(expandHome(path)))
+      return maker.make({ ...wish, repos: [...new Set([repo, ...(await Promise.all(includes))])] })
     },
 
-    /** A worktree on a fresh branch. `undo` is for a caller that fails before anything has worked in it. */
-    create: ({ repo, name, base }: { repo: string; name: string; base?: string }) =>
-      inRepository(repo, async () => {
-        const branches = await listBranches(git, repo)
-        const start = await resolveBase(git, repo, branches, base)
-        const branch = freshName(name, (candidate) => isBranchTaken(branches, candidate))
-        const folder = join(realpathSync(privateFolder(paths.worktrees)), projects.draft(repo).name)
-        const path = join(
-          folder,
-          freshName(branch, (candidate) => existsSync(join(folder, candidate))),
-        )
-        try {
-          const add = ['worktree', 'add', '--quiet', '--no-track', '-b', branch, '--', path, start.commit]
-          await git(repo, ['-c', 'checkout.workers=0', ...add], { hooks: true })
-        } catch (error) {
-          await erase(repo, path, branch, start.commit)
-          throw error
-        }
-        const wasKnown = projects.at(repo) !== undefined
-        const project = projects.add(repo)
-        const createdAt = new Date().toISOString()
-        const worktree: Worktree = {
-          id: newId(),
-          projectId: project.id,
-          name,
-          path,
-          branch,
-          base: start.name,
-          createdAt,
-        }
-        events.commit({ type: 'worktree:created', worktree }, () => table.put(worktree))
-        const undo = () =>
-          inRepository(repo, async () => {
-            await erase(repo, path, branch, start.commit)
-            forget(worktree)
-            if (!wasKnown && ofProject(project.id).length === 0) projects.remove(project)
-          })
-        return { worktree, undo }
-      }),
+    /** New worktrees with the commits, staged changes, edits and untracked files of a worktree and its includes. */
+    async fork(source: Worktree, name: string): Promise<Draft> {
+      if (source.kind === 'scratch') return filled(maker.makeScratch(name), (path) => copyTree(source.path, path))
+      const group = await Promise.all(
+        table.groupOf(source.id).map(async (worktree) => ({ worktree, ...(await snapshot(git, worktree.path)) })),
+      )
+      const starts = group.map(({ worktree, head }) => {
+        if (head) return { name: worktree.base, commit: head }
+        throw new SennitError('not-found', `${worktree.path} has no commits yet.`, {
+          hint: 'Make a first commit there.',
+        })
+      })
+      const draft = await maker.make({ repos: group.flatMap(({ worktree }) => repoOf(worktree) ?? []), name, starts })
+      return filled(draft, async (path, index) => {
+        const { worktree, tree, staged, skipped } = group[index]!
+        await git(path, ['read-tree', '--reset', '-u', tree])
+        await git(path, ['read-tree', '--reset', staged ?? 'HEAD'])
+        for (const file of skipped) await copyTree(join(worktree.path, file), join(path, file))
+      })
+    },
+
+    async repair({ id }: Worktree): Promise<Worktree> {
+      for (const worktree of table.groupOf(id)) {
+        const project = projects.get(worktree.projectId ?? '')
+        if (project) {
+          await table.inRepositories([project.path], () => checkOutAgain(git, project.path, worktree))
+          await discovery.refresh(project)
+        } else await mkdir(worktree.path, { recursive: true })
+      }
+      return table.get(id)
+    },
   }
 }

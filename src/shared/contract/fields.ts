@@ -20,6 +20,7 @@ export const path = argument(4096).min(1)
 export const prompt = argument(MAX_PROMPT_BYTES)
 export const sessionRef = word.describe("A session's name or id")
 export const repoRef = path.describe("A repository's absolute path, or a project's name")
+export const worktreeRef = path.describe("A worktree's absolute path, branch or id, or a session in it")
 export const nothing = z.strictObject({})
 
 export const name = z.string().superRefine((value, context) => {

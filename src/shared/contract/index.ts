@@ -2,9 +2,21 @@ import type { z } from 'zod'
 import { engineOperations } from './engine'
 import { projectOperations } from './projects'
 import { sessionOperations } from './sessions'
+import { setupOperations } from './setup'
+import { systemOperations } from './system'
+import { trashOperations } from './trash'
+import { worktreeOperations } from './worktrees'
 
 /** Every operation of the engine. Clients import only the types below, which keeps zod out of their start-up. */
-export const contract = { ...engineOperations, ...projectOperations, ...sessionOperations }
+export const contract = {
+  ...engineOperations,
+  ...projectOperations,
+  ...worktreeOperations,
+  ...setupOperations,
+  ...sessionOperations,
+  ...trashOperations,
+  ...systemOperations,
+}
 
 type Contract = typeof contract
 export type OperationName = keyof Contract

@@ -3,10 +3,11 @@ import type { z } from 'zod'
 /**
  * Who may call an operation.
  * - `anyone`: people and agents.
+ * - `unconfined`: the same, but for mirrors, which must change no repository.
  * - `people`: the user, which includes shell sessions.
  * - `controller`: people, and an agent when the input's `session` or `sessions` are itself or its descendants.
  */
-export type Access = 'anyone' | 'people' | 'controller'
+export type Access = 'anyone' | 'unconfined' | 'people' | 'controller'
 
 /** Carries a type that exists only for the compiler. */
 export interface Shape<T> {

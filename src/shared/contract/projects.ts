@@ -34,16 +34,16 @@ export const projectOperations = {
     input: z.strictObject({ path }),
     output: shape<{ path: string; isRepository: boolean }[]>(),
   }),
-  'worktree.openInEditor': operation({
-    description: 'Open a worktree in the configured editor.',
-    access: 'people',
-    input: z.strictObject({ worktree: word }),
-    output: shape<null>(),
-  }),
   'demo.start': operation({
     description: 'Make a throw-away sample repository and start scripted agents in it.',
     access: 'people',
     input: nothing,
     output: shape<Project>(),
+  }),
+  'demo.remove': operation({
+    description: "Remove the demo's sessions, repository and agent for good.",
+    access: 'people',
+    input: nothing,
+    output: shape<null>(),
   }),
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { PERMISSIONS, STATUSES, type Session, type Tab } from '../session'
 import type { AgentInfo } from '../settings'
-import { name, nothing, prompt, repoRef, sessionRef, text, word } from './fields'
+import { name, nothing, prompt, repoRef, sessionRef, text, word, worktreeRef } from './fields'
 import { operation, shape } from './operation'
 
 const one = z.strictObject({ session: sessionRef })
@@ -9,7 +9,7 @@ const several = z.array(sessionRef).min(1).max(1000)
 
 export const sessionOperations = {
   'session.create': operation({
-    description: 'Start an agent in a new worktree, on a new branch.',
+    description: 'Start an agent. Unless told otherwise, it gets a new worktree on a new branch.',
     access: 'anyone',
     input: z.strictObject({
       name: name.optional().describe('Default: made from the prompt'),
@@ -19,8 +19,20 @@ export const sessionOperations = {
       model: word.optional(),
       permissions: z.enum(PERMISSIONS).optional(),
       base: word.optional().describe('The branch or commit to start from'),
+      branch: word.optional().describe('The branch to work on, made if it does not exist'),
+      worktree: worktreeRef.optional().describe('Join this worktree: its path, its branch or a session in it'),
+      inPlace: z.boolean().optional().describe('Work in the main checkout itself'),
+      allowConcurrent: z.boolean().optional().describe('Share the main checkout with another live session'),
+      noRepo: z.boolean().optional().describe('Work in a scratch folder'),
+      mirror: sessionRef.optional().describe("See this session's live worktree, read-only"),
     }),
     output: shape<Session>(),
+  }),
+  'session.fork': operation({
+    description: "Start a new worktree with a session's commits, uncommitted files and, where possible, conversation.",
+    access: 'unconfined',
+    input: one.extend({ name: name.optional(), prompt: prompt.optional() }),
+    output: shape<Session & { keptConversation: boolean }>(),
   }),
   'session.list': operation({
     description: 'List sessions, oldest first.',
@@ -40,6 +52,7 @@ export const sessionOperations = {
     input: one.extend({
       lines: z.int().min(1).max(100_000).default(300),
       raw: z.boolean().default(false).describe('Keep escape sequences'),
+      tab: z.enum(['agent', 'setup', 'run']).optional().describe('Default: the set-up until that has finished'),
       follow: z.boolean().default(false).describe('Ends when the process does'),
     }),
     output: shape<string>(),
@@ -93,9 +106,9 @@ export const sessionOperations = {
     output: shape<Session[]>(),
   }),
   'tab.open': operation({
-    description: "Open a shell in a session's worktree. The tab goes when the shell exits.",
+    description: "Open a shell in a session's worktree, or start its project's `run` command there.",
     access: 'people',
-    input: one,
+    input: one.extend({ kind: z.enum(['shell', 'run']).default('shell') }),
     output: shape<Tab>(),
   }),
   'tab.close': operation({

@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
+import type { Agent, Launch } from '../agents/agent'
+import type { Agents } from '../agents/catalog'
+import { privateFolder } from '../platform/paths'
+import type { Platform } from '../platform/platform'
+import { shellQuote } from '../platform/shell-quote'
+import type { SpawnRequest } from '../terminals/terminals'
+import { gitFoldersOf } from '../worktrees/git-folders'
+import { confine } from './mirror/confine'
+import type { SessionRecord } from './record'
+import { sessionVariables } from './variables'
+
+export type Program = Omit<SpawnRequest, 'id' | 'run'>
+
+/** A conversation with nothing in it cannot be resumed, and its id cannot be used again. */
+function conversationOf({ inner: { conversation, forkedConversation } }: SessionRecord): Launch['conversation'] {
+  if (conversation.started) return { kind: 'resume', id: conversation.id, transcript: conversation.transcript }
+  const id = randomUUID()
+  return forkedConversation ? { kind: 'fork', id, from: forkedConversation } : { kind: 'new', id }
+}
+
+/** What to run for a session, and the conversation it will then be in. */
+export async function planLaunch(
+  services: Platform & { agents: Agents; origin: string },
+  session: SessionRecord,
+  agent: Agent,
+) {
+  const { agents, environment, git, paths, origin } = services
+  const { id, model, permissions, worktreePath: cwd, inner } = session
+  const command = await agents.locate(agent)
+  const hookUrl = `${origin}/hook`
+  const env = await environment.forChild({
+    ...sessionVariables(session),
+    SENNIT_TOKEN: inner.token,
+    SENNIT_HOOK_URL: hookUrl,
+  })
+  const conversation = conversationOf(session)
+  const extraFolders = session.includes.map(({ path }) => path)
+  const checkouts = session.repo ? [cwd, ...extraFolders] : []
+  const plan = await agent.launch({
+    cwd,
+    prompt: inner.unsentPrompt,
+    model,
+    permissions,
+    conversation,
+    extraFolders,
+    gitFolders: async () => (await Promise.all(checkouts.map((path) => gitFoldersOf(git, path)))).flat(),
+    readOnly: session.mirrorOf !== null,
+    hookUrl,
+    hookCommand: `${shellQuote(join(paths.bin, 'sennit'))} hook`,
+    stateFolder: privateFolder(join(paths.sessions, id)),
+    env,
+  })
+  const program: Program = { command, args: plan.args, cwd, env: { ...env, ...plan.env } }
+  return {
+    program: session.mirrorOf ? await confine(services, session, agent, program) : program,
+    conversation: inner.conversation.started
+      ? inner.conversation
+      : { id: conversation.id, transcript: null, started: false },
+    typePrompt: plan.typePrompt,
+  }
+}

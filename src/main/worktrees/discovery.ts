@@ -1,0 +1,95 @@
+import { existsSync, readdirSync, realpathSync, watch, type FSWatcher } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { Project } from '../../shared/project'
+import { logFailure } from '../platform/log'
+import type { Platform } from '../platform/platform'
+import { gitFoldersOf } from './git-folders'
+import { listWorktrees } from './listing'
+import type { Projects } from './projects'
+import { newWorktree, type WorktreeTable } from './table'
+
+/** A rebase or a removal touches the watched names many times in a row. */
+const SETTLE_MS = 200
+
+/** Keeps the stored worktrees in line with what people and agents do with git and `rm`. */
+export function worktreeDiscovery({ git, events, paths }: Platform, projects: Projects, table: WorktreeTable) {
+  const watchers = new Map<string, FSWatcher[]>()
+  const timers = new Map<string, NodeJS.Timeout>()
+  const gitFolders = new Map<string, string>()
+  const ownFolder = `${realpathSync(paths.home)}/`
+
+  function refreshSoon(id: string): void {
+    if (timers.has(id)) return
+    const run = () => {
+      timers.delete(id)
+      const project = projects.get(id)
+      if (project) refresh(project).catch(logFailure(`Listing the worktrees of ${project.name}`))
+    }
+    timers.set(id, setTimeout(run, SETTLE_MS))
+  }
+
+  function unwatch(id: string): void {
+    for (const watcher of watchers.get(id) ?? []) watcher.close()
+    watchers.delete(id)
+  }
+
+  /** Single folders and single names: a tree watcher would wake at every write to an index. */
+  function rewatch({ id }: Project): void {
+    const common = gitFolders.get(id)
+    const names = new Map<string, string[] | null>()
+    for (const { path } of table.ofProject(id))
+      names.set(dirname(path), [...(names.get(dirname(path)) ?? []), basename(path)])
+    if (common) {
+      const linked = join(common, 'worktrees')
+      names.set(common, ['HEAD', 'worktrees']).set(linked, null)
+      for (const entry of existsSync(linked) ? readdirSync(linked) : [])
+        names.set(join(linked, entry), ['HEAD', 'gitdir'])
+    }
+    const fresh: FSWatcher[] = []
+    for (const [folder, wanted] of names) {
+      try {
+        const watcher = watch(folder, (_, name) => void ((!wanted || wanted.includes(name ?? '')) && refreshSoon(id)))
+        fresh.push(watcher.on('error', () => refreshSoon(id)))
+      } catch (error) {
+        if (existsSync(folder)) logFailure(`Watching ${folder}`)(error)
+      }
+    }
+    unwatch(id)
+    watchers.set(id, fresh)
+  }
+
+  const refresh = (project: Project) =>
+    table.inRepositories([project.path], async () => {
+      const isThere = existsSync(project.path)
+      if (isThere && !gitFolders.has(project.id))
+        gitFolders.set(project.id, (await gitFoldersOf(git, project.path)).at(-1) ?? '')
+      if (!projects.get(project.id)) return
+      // Before the listing, so that no change falls between the two.
+      rewatch(project)
+      const listed = isThere ? (await listWorktrees(git, project.path)).filter(({ isBare }) => !isBare) : []
+      if (!projects.get(project.id)) return
+      const known = table.ofProject(project.id)
+      for (const { id, path, branch } of known) {
+        const entry = listed.find((each) => each.path === path)
+        table.update(id, { missing: !entry || !existsSync(path), branch: entry ? entry.branch : branch })
+      }
+      for (const { path, branch } of listed) {
+        const kind = path === project.path ? 'main' : 'external'
+        // One of Sennit's own that has no row is still being made, or is for its own use.
+        const isHidden = kind === 'external' && path.startsWith(ownFolder)
+        if (isHidden || !existsSync(path) || known.some((worktree) => worktree.path === path)) continue
+        table.add(newWorktree({ projectId: project.id, kind, name: basename(path), path, branch }))
+      }
+    })
+
+  return {
+    refresh,
+    startWatching(): void {
+      for (const { id } of projects.all()) refreshSoon(id)
+      events.on((event) => {
+        if (event.type === 'project:removed') unwatch(event.project.id)
+        if (event.type === 'worktree:created' && event.worktree.projectId) refreshSoon(event.worktree.projectId)
+      })
+    },
+  }
+}

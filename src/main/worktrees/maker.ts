@@ -1,0 +1,144 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs'
+import { rm, rmdir } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { hasCode } from '../../shared/errors'
+import type { Worktree } from '../../shared/project'
+import { newId } from '../platform/ids'
+import { logFailure } from '../platform/log'
+import { privateFolder } from '../platform/paths'
+import type { Platform } from '../platform/platform'
+import { endProcesses, MARK_VARIABLE } from '../platform/processes'
+import { records } from '../platform/records'
+import { freshName } from './fresh-name'
+import { planCheckouts, type Checkout, type Wish } from './plan'
+import type { Projects } from './projects'
+import { newWorktree, type WorktreeTable } from './table'
+
+/** Written before anything is made, so that the next start can take back what a crash left half-made. */
+interface Unfinished {
+  id: string
+  folder: string
+  checkouts: Checkout[]
+}
+
+/** Folders on disk that nothing refers to yet. */
+export interface Draft {
+  /** The worktree's folder, then those of the ones it includes. */
+  paths: string[]
+  /** Saves the worktrees and returns them. Call it in the transaction that saves whatever needs them. */
+  keep(): [Worktree, ...Worktree[]]
+  /** Takes everything back, kept or not. Only for a worktree in which nothing has worked yet. */
+  undo(): Promise<void>
+}
+
+const markOf = ({ id }: Unfinished) => `making-${id}`
+
+export function worktreeMaker({ db, git, paths }: Platform, projects: Projects, table: WorktreeTable) {
+  const unfinished = records<Unfinished>(db, 'unfinished_worktrees')
+
+  async function add(job: Unfinished, { repo, path, branch, start, upstream }: Checkout): Promise<void> {
+    const target = start ? ['--no-track', '-b', branch, '--', path, start] : ['--', path, branch]
+    const env = { [MARK_VARIABLE]: markOf(job) }
+    await git(repo, ['-c', 'checkout.workers=0', 'worktree', 'add', '--quiet', ...target], { hooks: true, env })
+    // A branch fetched by hand has no remote to follow, which is no reason to refuse it.
+    if (upstream) await git.run(repo, ['branch', `--set-upstream-to=refs/remotes/${upstream}`, '--', branch])
+  }
+
+  async function erase(job: Unfinished): Promise<void> {
+    // First, because git refuses to remove a half-made worktree but will forget a missing one.
+    await rm(job.folder, { recursive: true, force: true })
+    for (const { repo, path, branch, start } of job.checkouts.filter((checkout) => existsSync(checkout.repo))) {
+      await git.run(repo, ['worktree', 'remove', '--force', '--force', '--', path])
+      // Only while it still points where it was made.
+      if (start) await git.run(repo, ['update-ref', '-d', `refs/heads/${branch}`, start])
+    }
+    await rmdir(dirname(job.folder)).catch((error: unknown) => {
+      if (!hasCode(error, 'ENOTEMPTY', 'ENOENT')) throw error
+    })
+    unfinished.delete(job.id)
+  }
+
+  function draftOf(job: Unfinished, folders: string[], rows: () => [Worktree, ...Worktree[]]): Draft {
+    const repos = job.checkouts.map(({ repo }) => repo)
+    const newProjects = repos.filter((repo) => !projects.at(repo))
+    let kept: Worktree[] = []
+    return {
+      paths: folders,
+      keep() {
+        const worktrees = rows()
+        worktrees.forEach(table.add)
+        unfinished.delete(job.id)
+        kept = worktrees
+        return worktrees
+      },
+      undo: () =>
+        table.inRepositories(repos, async () => {
+          unfinished.put(job)
+          kept.forEach(table.forget)
+          for (const project of newProjects.flatMap((repo) => projects.at(repo) ?? [])) {
+            const others = table.ofProject(project.id)
+            if (others.some(({ kind }) => kind === 'managed')) continue
+            others.forEach(table.forget)
+            projects.remove(project)
+          }
+          await erase(job)
+        }),
+    }
+  }
+
+  function rowsOf(name: string, [first, ...included]: Checkout[]): [Worktree, ...Worktree[]] {
+    const row = ({ repo, path, branch, base }: Checkout, includedIn: string | null) =>
+      newWorktree({
+        projectId: projects.add(repo).id,
+        kind: 'managed',
+        name,
+        path,
+        branch,
+        base,
+        includedIn,
+        setup: 'pending',
+      })
+    const leader = row(first!, null)
+    return [leader, ...included.map((checkout) => row(checkout, leader.id))]
+  }
+
+  return {
+    make: (wish: Wish): Promise<Draft> =>
+      table.inRepositories(wish.repos, async () => {
+        const parent = join(realpathSync(privateFolder(paths.worktrees)), projects.draft(wish.repos[0]!).name)
+        const job = { id: newId(), ...(await planCheckouts(git, parent, wish)) }
+        unfinished.put(job)
+        try {
+          for (const checkout of job.checkouts) await add(job, checkout)
+        } catch (error) {
+          await erase(job)
+          throw error
+        }
+        return draftOf(
+          job,
+          job.checkouts.map(({ path }) => path),
+          () => rowsOf(wish.name, job.checkouts),
+        )
+      }),
+
+    makeScratch(name: string): Draft {
+      const parent = realpathSync(privateFolder(paths.scratch))
+      const path = join(
+        parent,
+        freshName(name, (option) => existsSync(join(parent, option))),
+      )
+      const job = { id: newId(), folder: path, checkouts: [] }
+      unfinished.put(job)
+      mkdirSync(path)
+      return draftOf(job, [path], () => [newWorktree({ projectId: null, kind: 'scratch', name, path })])
+    },
+
+    async takeBackUnfinished(): Promise<void> {
+      for (const job of unfinished.all()) {
+        // git outlives the engine that started it, and may still be checking out.
+        await endProcesses({ roots: [], mark: markOf(job), spare: [] })
+        await erase(job).catch(logFailure(`Taking back ${job.folder}`))
+      }
+    },
+  }
+}

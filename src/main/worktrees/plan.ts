@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { SennitError } from '../../shared/errors'
+import type { Git } from '../platform/git'
+import { defaultBranch, isBranchTaken, listBranches, resolveBase, withoutRemote, type Branch } from './branches'
+import { freshName } from './fresh-name'
+import { listWorktrees } from './listing'
+
+export interface Wish {
+  /** The main checkout, then those it includes. */
+  repos: string[]
+  /** Names the branch, with a suffix if that is taken, unless `branch` does. */
+  name: string
+  branch?: string
+  /** For the first repository. */
+  base?: string
+  /** For each repository, where to start instead. */
+  starts?: { name: string | null; commit: string }[]
+}
+
+/** One `git worktree add`. */
+export interface Checkout {
+  repo: string
+  path: string
+  branch: string
+  base: string | null
+  /** Where the branch is made. Null when it exists. */
+  start: string | null
+  /** The remote branch it is made from and follows. */
+  upstream: string | null
+}
+
+async function checkBranch(git: Git, repo: string, branch: string): Promise<void> {
+  if (/^-|^(HEAD|@)$/.test(branch) || (await git.run(repo, ['check-ref-format', `refs/heads/${branch}`])).code !== 0) {
+    throw new SennitError('invalid-input', `"${branch}" cannot be the name of a branch.`, {
+      hint: 'Use letters, digits, "-", "_" and "/".',
+    })
+  }
+  const holder = (await listWorktrees(git, repo)).find((worktree) => worktree.branch === branch)
+  if (holder) {
+    throw new SennitError('conflict', `${branch} is checked out in ${holder.path}.`, {
+      hint: `Join it with --worktree ${branch}, or pick another --branch.`,
+    })
+  }
+}
+
+async function startOf(git: Git, repo: string, branches: Branch[], branch: string, base: string | undefined) {
+  const local = branches.find(({ name, isRemote }) => !isRemote && name === branch)
+  const remotes = branches.filter(({ name, isRemote }) => isRemote && withoutRemote(name) === branch)
+  const existing = local ?? remotes.find(({ name }) => name.startsWith('origin/')) ?? remotes[0]
+  const resolved = (base !== undefined || !existing) && (await resolveBase(git, repo, branches, base))
+  // An existing branch starts where it is. Its base is only what it is compared with and landed on.
+  const baseName = resolved ? resolved.name : (defaultBranch(branches)?.name ?? null)
+  if (local) return { base: baseName, start: null, upstream: null }
+  return {
+    base: baseName,
+    start: existing?.commit ?? (resolved ? resolved.commit : null),
+    upstream: existing?.name ?? null,
+  }
+}
+
+/** Decides branch, start and folder for each repository, under `parent`, and changes nothing. */
+export async function planCheckouts(
+  git: Git,
+  parent: string,
+  wish: Wish,
+): Promise<{ folder: string; checkouts: Checkout[] }> {
+  const listed = await Promise.all(wish.repos.map(async (repo) => ({ repo, branches: await listBranches(git, repo) })))
+  const branch =
+    wish.branch ?? freshName(wish.name, (option) => listed.some(({ branches }) => isBranchTaken(branches, option)))
+  const folderName = branch.replaceAll(/[^\p{L}\p{M}\p{N}._-]+/gu, '-').slice(0, 80)
+  const folder = join(
+    parent,
+    freshName(folderName, (option) => existsSync(join(parent, option))),
+  )
+  const checkouts: Checkout[] = []
+  for (const [index, { repo, branches }] of listed.entries()) {
+    if (wish.branch) await checkBranch(git, repo, branch)
+    // Side by side under their own names, so that a relative path from one repository to another still holds.
+    const sibling = freshName(basename(repo), (option) => checkouts.some(({ path }) => basename(path) === option))
+    const path = listed.length > 1 ? join(folder, sibling) : folder
+    const given = wish.starts?.[index]
+    const start = given
+      ? { base: given.name, start: given.commit, upstream: null }
+      : await startOf(git, repo, branches, branch, index === 0 ? wish.base : undefined)
+    checkouts.push({ repo, path, branch, ...start })
+  }
+  return { folder, checkouts }
+}

@@ -1,0 +1,39 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
+import { SennitError } from '../../shared/errors'
+import type { Worktree } from '../../shared/project'
+import type { Git } from '../platform/git'
+import { readTextFile } from '../platform/text-file'
+import { gitFoldersOf } from './git-folders'
+
+/** The folder in `.git/worktrees` that holds a worktree's HEAD and index. It is found even when the worktree is gone. */
+export async function adminFolderOf(git: Git, repo: string, path: string): Promise<string | undefined> {
+  const linked = join((await gitFoldersOf(git, repo)).at(-1) ?? '', 'worktrees')
+  return (existsSync(linked) ? readdirSync(linked) : [])
+    .map((entry) => join(linked, entry))
+    .find((folder) => resolve(folder, readTextFile(join(folder, 'gitdir'))?.trim() ?? '') === join(path, '.git'))
+}
+
+/** Never overwrites: a folder that is there again stays as it is. */
+export async function checkOutAgain(git: Git, repo: string, { path, branch, kind }: Worktree): Promise<void> {
+  if (kind === 'main' || !existsSync(repo)) {
+    throw new SennitError('not-found', `The repository itself is missing: ${repo}.`, { hint: 'Put it back there.' })
+  }
+  const admin = await adminFolderOf(git, repo, path)
+  if (existsSync(path)) {
+    if (admin) return
+    throw new SennitError('conflict', `${path} exists, but git no longer knows it as a worktree.`, {
+      hint: 'Move the folder aside, repair again, and copy back what you need.',
+    })
+  }
+  if (admin) {
+    await mkdir(path, { recursive: true })
+    await writeFile(join(path, '.git'), `gitdir: ${admin}\n`)
+    await git(path, ['checkout-index', '--all', '--index'])
+  } else if (branch) await git(repo, ['worktree', 'add', '--quiet', '--', path, branch], { hooks: true })
+  else
+    throw new SennitError('not-found', `git has forgotten ${path}, and it was on no branch.`, {
+      hint: 'Delete its sessions.',
+    })
+}

@@ -1,0 +1,55 @@
+import { isDeepStrictEqual } from 'node:util'
+import { SennitError } from '../../shared/errors'
+import type { Worktree } from '../../shared/project'
+import { newId } from '../platform/ids'
+import { keyedQueue } from '../platform/keyed-queue'
+import type { Platform } from '../platform/platform'
+import { records } from '../platform/records'
+
+export function newWorktree(
+  fields: Pick<Worktree, 'projectId' | 'kind' | 'name' | 'path'> & Partial<Worktree>,
+): Worktree {
+  const unset = { branch: null, base: null, includedIn: null, missing: false, port: null, setup: null }
+  return { id: newId(), ...unset, createdAt: new Date().toISOString(), ...fields }
+}
+
+export type WorktreeTable = ReturnType<typeof worktreeTable>
+
+export function worktreeTable({ db, events }: Platform) {
+  const table = records<Worktree>(db, 'worktrees')
+  const includedIn = table.where('includedIn = ?')
+  const queue = keyedQueue()
+
+  function get(id: string): Worktree {
+    const worktree = table.get(id)
+    if (!worktree) throw new SennitError('not-found', `There is no worktree with the id ${id}.`)
+    return worktree
+  }
+
+  return {
+    get,
+    byId: (id: string) => table.get(id),
+    all: () => table.all(),
+    ofProject: table.where('projectId = ?'),
+    /** A worktree, then those it includes. */
+    groupOf: (id: string) => [get(id), ...includedIn(id)],
+    add: (worktree: Worktree) => events.commit({ type: 'worktree:created', worktree }, () => table.put(worktree)),
+    forget: (worktree: Worktree) =>
+      events.commit({ type: 'worktree:removed', worktree }, () => table.delete(worktree.id)),
+
+    update(id: string, changes: Partial<Worktree>): Worktree {
+      const before = get(id)
+      const worktree = { ...before, ...changes }
+      if (!isDeepStrictEqual(before, worktree))
+        events.commit({ type: 'worktree:updated', worktree }, () => table.put(worktree))
+      return worktree
+    },
+
+    /**
+     * Runs a task while nothing else of Sennit's changes these repositories' worktrees, since git's own locks fail
+     * instead of wait. They are always taken in one order, so two tasks cannot hold each other up.
+     */
+    inRepositories: <T>(repos: string[], task: () => Promise<T>): Promise<T> =>
+      [...new Set(repos)].toSorted().reduce((inner, repo) => () => queue(repo, inner), task)(),
+  }
+}

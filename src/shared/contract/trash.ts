@@ -1,0 +1,75 @@
+import { z } from 'zod'
+import type { Worktree } from '../project'
+import type { Session } from '../session'
+import { name, nothing, repoRef, sessionRef, word, worktreeRef } from './fields'
+import { operation, shape } from './operation'
+
+/** A deleted session, or a worktree that was removed with none. */
+export interface TrashEntry {
+  id: string
+  name: string
+  session: Session | null
+  /** The worktree that went with it. Null if that is still in use, or is not Sennit's to remove. */
+  worktree: Worktree | null
+  deletedAt: string
+  expiresAt: string
+}
+
+export const trashOperations = {
+  'session.select': operation({
+    description: 'The sessions that a delete with these filters would take. Filters combine with AND.',
+    access: 'anyone',
+    input: z.strictObject({
+      sessions: z.array(sessionRef).max(1000).optional(),
+      repo: repoRef.optional(),
+      stopped: z.boolean().optional().describe('Spares those that a reboot cut off'),
+      done: z.boolean().optional(),
+      staleMs: z.number().positive().optional().describe('No input, output or change of state for this long'),
+    }),
+    /** `hint` says what to try when nothing matched. */
+    output: shape<{ sessions: Session[]; hint: string | null }>(),
+  }),
+  'session.delete': operation({
+    description: 'Stop sessions and move them to the trash, each worktree with its last session. Branches stay.',
+    access: 'controller',
+    input: z.strictObject({ sessions: z.array(sessionRef).min(1).max(1000) }),
+    output: shape<{ deleted: TrashEntry[]; failed: { name: string; reason: string }[] }>(),
+  }),
+  'session.rename': operation({
+    description: 'Rename a session. Its branch and folder keep their names.',
+    access: 'controller',
+    input: z.strictObject({ session: sessionRef, name }),
+    output: shape<Session>(),
+  }),
+  'worktree.remove': operation({
+    description: 'Move a worktree that Sennit made, and that has no session, to the trash.',
+    access: 'people',
+    input: z.strictObject({ worktree: worktreeRef }),
+    output: shape<TrashEntry>(),
+  }),
+  'trash.restore': operation({
+    description: 'Bring back a deleted session, stopped, with everything that existed only in its worktree.',
+    access: 'people',
+    input: z.strictObject({ entry: word.describe('Its id, or its name for the latest one') }),
+    /** `notes` say what could not be as it was, such as a name that has since been taken. */
+    output: shape<{ session: Session | null; worktree: Worktree; notes: string[] }>(),
+  }),
+  'trash.list': operation({
+    description: 'List the trash, latest first.',
+    access: 'anyone',
+    input: nothing,
+    output: shape<TrashEntry[]>(),
+  }),
+  'trash.size': operation({
+    description: 'Measure the trash on disk, in all and for each entry by id.',
+    access: 'anyone',
+    input: nothing,
+    output: shape<{ bytes: number; entries: Record<string, number> }>(),
+  }),
+  'trash.empty': operation({
+    description: 'Erase the trash, or some entries of it, for good.',
+    access: 'people',
+    input: z.strictObject({ entries: z.array(word).optional() }),
+    output: shape<{ erased: number }>(),
+  }),
+}
