@@ -128,7 +128,7 @@ test('a hung git stalls nothing else, and a crash in the middle of a create is t
   expect(await creating).toMatchObject({ code: 'engine-unavailable' })
 
   expect(await until(() => sennit.call('state.get'))).toMatchObject({ sessions: [], worktrees: [] })
-  expect(isAlive(hook)).toBe(false)
+  await until(() => !isAlive(hook))
   expect(readdirSync(sennit.paths.worktrees)).toEqual([])
   expect(sennit.git(repo, 'branch') + sennit.git(repo, 'worktree', 'list')).not.toContain('half')
 })
