@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { appendFileSync, readlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { _electron } from '@playwright/test'
@@ -24,18 +25,22 @@ export const test = base.extend({
 
   /** Starts the app, and resolves to it once its window shows. */
   launch: async ({ sennit, screen }, use) => {
-    const apps = []
+    const quits = []
     await use(async () => {
       const env = { ...sennit.env, SENNIT_NODE: process.execPath }
       const app = await _electron.launch({
         executablePath: electronPath(),
-        args: [projectRoot],
+        args: [join(import.meta.dirname, 'entry.cjs'), projectRoot],
         env,
         colorScheme: null,
       })
-      apps.push(app)
+      // Playwright's own `close` also waits for the engine, which inherits a pipe from the app that starts it.
+      const child = app.process()
+      const exited = once(child, 'exit')
+      const quit = () => (child.kill(), exited)
+      quits.push(quit)
       const page = await app.firstWindow()
-      const window = await app.browserWindow(page)
+      const window = await app.evaluateHandle(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0])
       const isVisible = () => window.evaluate((shown) => shown.isVisible())
       await until(isVisible)
       await screen.focus('Sennit$')
@@ -44,9 +49,9 @@ export const test = base.extend({
           const items = Menu.getApplicationMenu().items.flatMap(({ submenu }) => submenu.items)
           setImmediate(() => items.find((item) => item.label === wanted).click())
         }, label)
-      return { app, page, window, isVisible, chooseFromMenu }
+      return { app, page, window, isVisible, chooseFromMenu, quit, exited }
     })
-    for (const app of apps) await app.close()
+    for (const quit of quits) await quit()
   },
 
   /** Starts a session whose program reports whatever state it is told to. */

@@ -59,7 +59,8 @@ export async function startScreen(sandbox) {
     notifications: () =>
       [...printed.matchAll(/summary: '(.*)'\n\s*body: '(.*)'\n/g)].map(([, title, body]) => ({ title, body })),
     notificationsShowing: async () => Number(await run('dunstctl', 'count', 'displayed')),
-    clickNotification: () => run('dunstctl', 'action'),
+    /** A click runs the default action and dismisses it. */
+    clickNotification: () => run('dunstctl', 'action').then(() => run('dunstctl', 'close')),
     async dispose() {
       process.off('exit', endAll)
       endAll()

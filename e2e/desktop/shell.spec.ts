@@ -110,7 +110,7 @@ test('the window comes back with its size, and in its theme before the engine an
   await expect(first.page.locator('html')).toHaveAttribute('data-theme', 'dark')
   const dark = await first.page.evaluate(canvas)
   await expect.poll(() => background(first)).toBe(dark)
-  await first.app.close()
+  await first.quit()
 
   const { pid } = await sennit.call('engine.status')
   process.kill(pid, 'SIGSTOP')

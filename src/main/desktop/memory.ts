@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs'
-import writeFileAtomic from 'write-file-atomic'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { z } from 'zod/mini'
 
 const remembered = z.partial(
@@ -34,7 +33,8 @@ export function openMemory(file: string): Memory {
     remember(changes) {
       current = { ...current, ...changes }
       try {
-        writeFileAtomic.sync(file, JSON.stringify(current), { fsync: false })
+        // Not write-file-atomic, whose signal handlers replace the ones by which Electron quits cleanly.
+        writeFileSync(file, JSON.stringify(current))
       } catch (error) {
         console.error(error)
       }
