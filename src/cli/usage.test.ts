@@ -1,4 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
@@ -44,10 +45,23 @@ test('help shows examples, and asking about or stopping an absent engine starts 
   expect(existsSync(sennit.env.SENNIT_HOME)).toBe(false)
 })
 
+test('a command that is refused the socket says so and starts no second engine', async ({ sennit }) => {
+  mkdirSync(sennit.paths.run, { recursive: true })
+  const server = createServer()
+  await new Promise((done) => server.listen(sennit.paths.engineSocket, done))
+  chmodSync(sennit.paths.engineSocket, 0)
+  // Root is refused nothing until it gives up its capabilities.
+  const [program, ...args] = [...(process.getuid() === 0 ? ['setpriv', '--bounding-set=-all'] : []), 'sennit', 'list']
+  const { status, stderr } = spawnSync(program, args, { env: sennit.env, encoding: 'utf8' })
+  await new Promise((done) => server.close(done))
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/not allowed to open the engine's socket[^]*sandbox/)])
+  expect(readdirSync(sennit.env.SENNIT_HOME)).toEqual(['run'])
+})
+
 test('a hook passes on its payload and the reply, and never fails the turn', async ({ sennit }) => {
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => {
     response.statusCode = request.headers.authorization === 'Bearer good' ? 200 : 401
-    response.end(`got ${await text(request)}`)
+    void text(request).then((body) => response.end(`got ${body}`))
   })
   await new Promise((done) => server.listen(0, '127.0.0.1', done))
   const SENNIT_HOOK_URL = `http://127.0.0.1:${server.address().port}/hook`
