@@ -123,3 +123,19 @@ test('the window comes back with its size, and in its theme before the engine an
     process.kill(pid, 'SIGCONT')
   }
 })
+
+test('Ctrl+C, Ctrl+W and Ctrl+R reach the terminal, not the menu', async ({ sennit, repo, launch, screen }) => {
+  await sennit.cli('new', 'keys', '--repo', repo, '--agent', 'shell', '--background')
+  const { page } = await launch()
+  await page.getByRole('article', { name: 'keys' }).click()
+  await expect(page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused()
+  await sennit.shows('keys', '$')
+  await page.keyboard.type('kept erased')
+  await sennit.shows('keys', 'kept erased')
+  await screen.press('ctrl+w')
+  await sennit.shows('keys', /kept\s*$/)
+  await screen.press('ctrl+c')
+  await sennit.shows('keys', /\^C\s+\$\s*$/)
+  await screen.press('ctrl+r')
+  await sennit.shows('keys', 'reverse-i-search')
+})

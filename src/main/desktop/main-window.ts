@@ -29,6 +29,8 @@ function createWindow(memory: Memory): BrowserWindow {
     title: 'Sennit',
     icon: image('icon'),
     show: false,
+    // On Linux the bar keeps the desktop's colours whatever the theme. Alt shows it.
+    autoHideMenuBar: true,
     backgroundColor: background(),
     webPreferences: {
       preload: join(__dirname, '../preload/index.cjs'),
