@@ -1,3 +1,3 @@
 // Playwright reaches Electron's API through this function, which the old runtime that CI may use lacks.
-process.getBuiltinModule ??= (name) => require(name)
+if (!('getBuiltinModule' in process)) process.getBuiltinModule = require
 require(process.argv.at(-1))
