@@ -7,6 +7,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs'
@@ -168,12 +169,14 @@ const AGENT_COMMANDS = new Set(['claude', 'codex', 'gemini', 'opencode', 'cursor
 
 /** A folder of links to the system's programs, less any coding agent installed among them. */
 function systemTools() {
-  const folder = join(projectRoot, '.cache/system-tools')
+  const sources = ['/opt/homebrew/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'].filter(existsSync)
+  const lastInstall = Math.max(...sources.map((source) => Math.round(statSync(source).mtimeMs)))
+  const folder = join(projectRoot, `.cache/system-tools-${lastInstall}`)
   if (existsSync(folder)) return folder
   mkdirSync(dirname(folder), { recursive: true })
   const draft = mkdtempSync(`${folder}-`)
   const linked = new Set(AGENT_COMMANDS)
-  for (const source of ['/opt/homebrew/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'].filter(existsSync)) {
+  for (const source of sources) {
     for (const name of readdirSync(source).filter((program) => !linked.has(program))) {
       linked.add(name)
       symlinkSync(join(source, name), join(draft, name))

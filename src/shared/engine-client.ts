@@ -39,7 +39,9 @@ export function engineClient(stream: ByteStream, token?: string): EngineClient {
   let nextStream = 0
   let closedHere = false
   rpc.onNotification('item', ({ stream: id, item }: { stream: number; item: never }) => streams.get(id)?.(item))
-  stream.onClose(() => void (closedHere || setTimeout(() => rpc.dispose(), DRAIN_MS)))
+  stream.onClose(() => {
+    if (!closedHere) setTimeout(() => rpc.dispose(), DRAIN_MS)
+  })
   rpc.listen()
 
   return {

@@ -36,7 +36,7 @@ test('setting a key keeps everything else, however the table was written', () =>
   fc.assert(
     fc.property(fc.constantFrom(...layouts), fc.string({ unit: 'binary' }), (text, value) => {
       const edited = setTomlValue(setTomlValue(text, ['ui', 'editor'], value), ['default_agent'], 'a')
-      const before = getStaticTOMLValue(parseTOML(text))
+      const before = JSON.parse(JSON.stringify(getStaticTOMLValue(parseTOML(text))))
       expect(getStaticTOMLValue(parseTOML(edited))).toEqual({
         ...before,
         default_agent: 'a',

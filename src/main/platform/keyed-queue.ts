@@ -5,7 +5,7 @@ export function keyedQueue(): KeyedQueue {
   const tails = new Map<string, Promise<unknown>>()
   return (key, task) => {
     const result = (tails.get(key) ?? Promise.resolve()).then(task)
-    const forget = () => void (tails.get(key) === tail && tails.delete(key))
+    const forget = () => tails.get(key) === tail && tails.delete(key)
     const tail: Promise<unknown> = result.then(forget, forget)
     tails.set(key, tail)
     return result

@@ -15,9 +15,9 @@ export function byteStream(duplex: Duplex): ByteStream {
   // An error is followed by `close`, which is all the other side of this interface acts on.
   duplex.on('error', () => duplex.destroy())
   return {
-    write: (bytes) => void (duplex.writable && duplex.write(bytes)),
+    write: (bytes) => duplex.writable && duplex.write(bytes),
     onData: (listener) => void duplex.on('data', listener).resume(),
-    onClose: (listener) => void (duplex.closed ? queueMicrotask(listener) : duplex.once('close', listener)),
+    onClose: (listener) => (duplex.closed ? queueMicrotask(listener) : duplex.once('close', listener)),
     close: () => void duplex.end(() => duplex.destroy()),
   }
 }

@@ -1,4 +1,4 @@
-import { parseTOML } from 'toml-eslint-parser'
+import { getStaticTOMLValue, parseTOML } from 'toml-eslint-parser'
 import { locateAll, startsWith, type KeyPath, type Located } from './toml-tree'
 
 export type TomlValue = string | number | boolean | string[]
@@ -35,7 +35,7 @@ export function setTomlValue(text: string, path: KeyPath, value: TomlValue): str
     return splice(node.range[0] + 1, node.range[0] + 1, ` ${line}${pairs.length > 0 ? ',' : ' '}`)
   }
   // A table begun with dotted keys cannot be given a header later.
-  const isDotted = pairs.some(({ key }) => startsWith(rest, [text.slice(...key.keys[0]!.range)]))
+  const isDotted = pairs.some(({ key }) => startsWith(rest, getStaticTOMLValue(key).slice(0, 1)))
   if (rest.length > 1 && !isDotted) {
     const header = `[${formatKey(path.slice(0, -1).filter((key) => typeof key === 'string'))}]`
     const entry = `${formatKey(path.slice(-1))} = ${formatValue(value)}`

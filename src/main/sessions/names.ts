@@ -1,6 +1,9 @@
+import { MAX_NAME_LENGTH } from '../../shared/session'
+
 const FILLER = new Set('a an and can could for i in is it me my of on please the this to want we with you'.split(' '))
 const WORDS_IN_A_NAME = 4
-const MAX_GENERATED_LENGTH = 40
+/** Leaves room for a suffix. */
+const MAX_GENERATED_LENGTH = MAX_NAME_LENGTH - 24
 
 /** "Please fix the login redirect" gives `fix-login-redirect`. */
 export function nameFromPrompt(prompt: string): string | null {

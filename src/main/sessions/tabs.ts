@@ -12,8 +12,6 @@ import { sessionVariables } from './variables'
 
 const MAX_TABS = 20
 
-export type Tabs = ReturnType<typeof createTabs>
-
 /** Shells beside a session's agent. A tab's terminal is named `<session id>-<tab id>`. */
 export function createTabs({
   store,
