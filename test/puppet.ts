@@ -21,6 +21,7 @@ export function addPuppet(sennit, moreConfig = '') {
   sennit.config(`default_agent = "puppet"
 [agents.puppet]
 resume_args = ["resumed", "{conversation_id}"]
+permission_args = { ask = [], edits = [], auto = [], bypass = [] }
 env = { PUPPET_ORDERS = "${orders}" }
 ${moreConfig}`)
   return (session, command) => appendFileSync(join(orders, session), `${command}\n`)

@@ -12,6 +12,9 @@ const agent = z.object({
   resume_args: args.optional(),
   fork_args: args.optional(),
   model_args: args.optional(),
+  permission_args: z.object({ ask: args, edits: args, auto: args, bypass: args }).optional(),
+  /** Other kinds of agent may start it, although Sennit cannot tell what it does without asking. */
+  delegable: z.boolean().default(false),
   env: z.record(z.string(), z.string()).default({}),
 })
 

@@ -61,6 +61,8 @@ export interface Agent {
   installHint: string
   takesModel: boolean
   takesPermissions: boolean
+  /** Can hold itself to reading, with a sandbox of the system's. */
+  hasOwnSandbox?: boolean
   /** A shell is driven by a person, so it may do what they may. */
   actsAsUser?: boolean
   /** Always reports its state once it is ready, so silence after a launch is a start-up dialog. */

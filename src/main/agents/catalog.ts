@@ -53,6 +53,9 @@ export function createAgents({ config, environment }: Platform) {
 
   return {
     find,
+    isBuiltIn: (name: string) => builtIn.has(name),
+    /** Whether an agent of another kind may start it: Sennit knows that it asks, or the user has said so. */
+    isDelegable: (name: string) => builtIn.get(name)?.takesPermissions || (config.current().agents[name]?.delegable ?? false),
     named,
 
     /** The path of its program. */

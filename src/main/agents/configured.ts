@@ -11,12 +11,15 @@ function fill(args: string[], values: Record<string, string | null>): string[] {
     )
 }
 
-function argumentsOf(config: AgentConfig, { prompt, model, conversation }: Launch): string[] {
+function argumentsOf(config: AgentConfig, { prompt, model, permissions, conversation }: Launch): string[] {
   const own = { new: config.args, resume: config.resume_args, fork: config.fork_args }[conversation.kind] ?? config.args
-  const template = [...own, ...(model ? (config.model_args ?? []) : [])]
+  const chosen = [model && config.model_args, permissions && config.permission_args?.[permissions]]
+  const template = own.toSpliced(own.includes('--') ? own.indexOf('--') : own.length, 0, ...chosen.flatMap((args) => args || []))
   if (!template.some((arg) => arg.includes('{prompt}'))) template.push('{prompt}')
   const source = conversation.kind === 'fork' ? conversation.from.id : null
-  return fill(template, { prompt, model, conversation_id: conversation.id, source_conversation_id: source })
+  // A prompt such as a pasted list must not be read as an option.
+  const isOptionLike = prompt?.startsWith('-') && template.includes('{prompt}') && !template.includes('--')
+  return fill(template, { prompt: isOptionLike ? ` ${prompt}` : prompt, model, conversation_id: conversation.id, source_conversation_id: source })
 }
 
 /** Any program, described by an `[agents.NAME]` table. */
@@ -26,7 +29,7 @@ export function plainAgent(name: string, config: AgentConfig): Agent {
     command: config.command ?? name,
     installHint: `Install it, or correct \`command\` under [agents.${name}] in config.toml.`,
     takesModel: config.model_args !== undefined,
-    takesPermissions: false,
+    takesPermissions: config.permission_args !== undefined,
     canFork: config.fork_args !== undefined,
     launch: (launch) => ({ args: argumentsOf(config, launch), env: config.env }),
   }

@@ -43,7 +43,7 @@ test('an agent controls only itself and its descendants, and cannot get round it
   sennit,
   repo,
 }) => {
-  const order = addPuppet(sennit)
+  const order = addPuppet(sennit, '[agents.sh]')
   const lead = await sennit.call('session.create', { name: 'lead', repo, permissions: 'edits' })
   await sennit.call('session.create', { name: 'other', repo })
   const agent = await sennit.connect(await tokenOf(sennit, order, 'lead'))
@@ -64,6 +64,7 @@ test('an agent controls only itself and its descendants, and cannot get round it
   await refused('session.type', { session: 'lead', text: 'y', submit: false })
   await refused('session.create', { name: 'x', agent: 'shell' })
   await refused('session.create', { name: 'x', permissions: 'bypass' })
+  await refused('session.create', { name: 'x', agent: 'sh' })
   await refused('tab.open', { session: 'lead' })
   await refused('browser.access', {})
 

@@ -16,6 +16,10 @@ export function checkAccess(
   if (call.access === 'people') {
     throw new SennitError('forbidden', `Only a person can do this (${call.name}).`, { hint: 'Ask the user.' })
   }
+  if (call.access === 'unconfined') {
+    if (!store.get(caller.session).mirrorOf) return
+    throw new SennitError('forbidden', 'A mirror cannot change a repository.', { hint: 'Ask the session you mirror.' })
+  }
   const { session, sessions } = targets.parse(call.input)
   for (const target of [...sessions, ...(session ? [session] : [])].map(store.get)) {
     if ([target, ...store.ancestorsOf(target)].some(({ id }) => id === caller.session)) continue

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { chmodSync, existsSync, mkdirSync, rmSync, watch } from 'node:fs'
 import { createServer } from 'node:net'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { SennitError } from '../../shared/errors'
 import { openDatabase, takeLock } from '../platform/database'
 import type { StartOutcome } from '../platform/engine-socket'
@@ -32,10 +32,14 @@ async function start(): Promise<StartOutcome> {
   const platform = createPlatform(paths, installationAt(__dirname), db)
   writeCliShim(platform)
   const { server, origin } = await listenOnLoopback(db)
-  const sockets = createServer()
+  const sockets = [
+    { path: paths.tokenSocket, isOwner: false, listener: createServer() },
+    { path: paths.engineSocket, isOwner: true, listener: createServer() },
+  ]
+  privateFolder(dirname(paths.tokenSocket))
 
   function exit(): void {
-    sockets.close()
+    for (const { listener } of sockets) listener.close()
     setTimeout(() => {
       db.close()
       // Naming the lock here also keeps it from being collected, which would release it.
@@ -55,9 +59,11 @@ async function start(): Promise<StartOutcome> {
   server.on('upgrade', (request, socket, head) => void serving.then(({ http }) => http.upgrade(request, socket, head)))
   const { serveConnection } = await serving
 
-  rmSync(paths.engineSocket, { force: true })
-  sockets.on('connection', (socket) => serveConnection(socket, { isOwner: true }))
-  await once(sockets.listen(paths.engineSocket), 'listening')
+  for (const { path, isOwner, listener } of sockets) {
+    rmSync(path, { force: true })
+    listener.on('connection', (socket) => serveConnection(socket, { isOwner }))
+    await once(listener.listen(path), 'listening')
+  }
   // With its home deleted nobody could reach it again, and it holds a lock that keeps nobody out.
   watch(paths.run, () => existsSync(lock.name) || process.exit(0))
   return { outcome: 'ready' }

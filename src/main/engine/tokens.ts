@@ -32,7 +32,9 @@ export function createTokens({ db, sessions, agents }: Services) {
     callerWith(token: string | undefined): Caller {
       if (token && (timingSafeEqual(digest(token), digest(browserToken)) || singleUse.delete(token))) return USER
       const session = token && sessions.store.withToken(token)
-      if (session) return { kind: agents.find(session.agent)?.actsAsUser ? 'user' : 'agent', session: session.id }
+      // As the user, a shell in a mirror could have the engine do its writing.
+      const isUser = session && !session.mirrorOf && agents.find(session.agent)?.actsAsUser
+      if (session) return { kind: isUser ? 'user' : 'agent', session: session.id }
       throw new SennitError('forbidden', 'This token does not belong to any session.', {
         hint: 'In a browser, open the address that `sennit open --browser` prints. In a terminal, unset SENNIT_TOKEN.',
       })

@@ -18,6 +18,7 @@ test('a mistake is reported with file, line and key', () => {
 })
 
 test('letter case in keys and choices does not matter', () => {
+  expect(read('[Agents.a]\n[agents.b]')).toEqual(read('[agents.a]\n[agents.b]'))
   expect(read('Default-Agent = "shell"\n[UI]\nTheme = "Dark"')).toEqual(
     read('default_agent = "shell"\nui.theme = "dark"'),
   )

@@ -36,7 +36,8 @@ export async function connectOrStartEngine(paths: Paths, installation: Installat
   for (let attempt = 0; Date.now() < deadline; attempt++) {
     const socket = await connectIfListening(paths.engineSocket)
     if (socket) return socket
-    if (attempt % RETRIES_PER_START === 0) {
+    // A mirror's socket belongs to an engine outside its sandbox, which it can only wait for.
+    if (!process.env.SENNIT_SOCKET && attempt % RETRIES_PER_START === 0) {
       const start = await startEngine(paths, installation)
       if (start.outcome === 'failed') throw new SennitError('engine-unavailable', start.message, { hint: start.hint })
     } else await new Promise((resolve) => setTimeout(resolve, RETRY_MS))

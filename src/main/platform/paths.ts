@@ -10,6 +10,8 @@ export interface Paths {
   /** Sockets, locks and pid files. */
   run: string
   engineSocket: string
+  /** Lets in only callers with a token. Mirrors see this one alone. */
+  tokenSocket: string
   hostSocket: string
   engineLog: string
   hostLog: string
@@ -74,7 +76,8 @@ export function sennitPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     config: join(configFolder, 'config.toml'),
     database: join(home, 'sennit.db'),
     run,
-    engineSocket: join(sockets, 'engine.sock'),
+    engineSocket: env.SENNIT_SOCKET || join(sockets, 'engine.sock'),
+    tokenSocket: join(sockets, 'token/e.sock'),
     hostSocket: join(sockets, 'host.sock'),
     engineLog: join(home, 'logs/engine.log'),
     hostLog: join(home, 'logs/pty-host.log'),

@@ -42,11 +42,21 @@ function readProc(path: string): string {
   }
 }
 
-function fromProc(pid: number): ProcessEntry[] {
+/** The program's name comes before these, and may itself hold spaces and brackets. */
+function statFields(pid: number): string[] {
   const stat = readProc(`${pid}/stat`)
-  // The program's name comes before these, and may itself hold spaces and brackets.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
-  if (!stat || fields[0] === 'Z') return []
+  return stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+}
+
+/** Whether a terminal's first process has handed the terminal to a job, as a shell does. macOS does not say. */
+export function hasJobInFront(pid: number): boolean {
+  const foregroundGroup = statFields(pid)[5]
+  return foregroundGroup !== undefined && Number(foregroundGroup) !== pid
+}
+
+function fromProc(pid: number): ProcessEntry[] {
+  const fields = statFields(pid)
+  if (!fields[0] || fields[0] === 'Z') return []
   bootId ??= readProc('sys/kernel/random/boot_id').trim()
   const started = `${bootId}/${fields[19]}`
   const mark = MARK.exec(readProc(`${pid}/environ`))?.[1]

@@ -63,6 +63,7 @@ test('bad input names its cause and leaves no branch, folder or row', async ({ s
   expect(await refusal({ agent: 'pupet' })).toMatch(/Did you mean "puppet"/)
   expect(await refusal({ base: '--orphan' })).toMatch(/no branch or commit/)
   expect(await refusal({ name: '../x' })).toMatch(/starts with a letter/)
+  expect(await refusal({ agent: 'ghost', permissions: 'ask' })).toMatch(/cannot be held to/)
   expect(await refusal({ model: 'big' })).toMatch(/takes no model/)
   expect(await refusal({ prompt: 'x'.repeat(100_001) })).toMatch(/limit of 100,000 bytes/)
 
@@ -78,15 +79,15 @@ test('bad input names its cause and leaves no branch, folder or row', async ({ s
 })
 
 for (const [shell, file, syntax] of [
-  ['bash', '.bash_profile', (folder) => `export PATH="${folder}:$SAFE_PATH"`],
-  ['zsh', '.zshrc', (folder) => `export PATH="${folder}:$SAFE_PATH"`],
-  ['fish', '.config/fish/config.fish', (folder) => `set -gx PATH ${folder} (string split : $SAFE_PATH)`],
+  ['bash', '.bash_profile', (path) => `export PATH='${path}'`],
+  ['zsh', '.zshrc', (path) => `export PATH='${path}'`],
+  ['fish', '.config/fish/config.fish', (path) => `set -gx PATH (string split : '${path}')`],
 ]) {
   test.runIf(shell === 'bash' || has(shell))(
     `agents get the PATH of a noisy ${shell}, and nothing of the launcher`,
     async ({ sennit, repo }) => {
       const folder = join(sennit.home, 'tools')
-      writeFiles(sennit.home, { [file]: `echo "PATH=wrong"\necho oops >&2\n${syntax(folder)}\n`, 'tools/keep': '' })
+      writeFiles(sennit.home, { [file]: `echo "PATH=wrong"\necho oops >&2\n${syntax(`${folder}:${sennit.env.PATH}`)}\n`, 'tools/keep': '' })
       writeFileSync(join(folder, 'mine'), '#!/bin/sh\nenv; echo end of list', { mode: 0o755 })
       sennit.config('[agents.mine]')
       const leaks = {
@@ -95,15 +96,16 @@ for (const [shell, file, syntax] of [
         CLAUDECODE: '1',
         SENNIT_SESSION_ID: 'old',
         GIT_DIR: '/x',
+PROJECT_SECRET: 'x',
       }
       const SHELL = sennit.env.PATH.split(':')
         .map((entry) => join(entry, shell))
         .find(existsSync)
-      await sennit.run(['engine', 'start'], { env: { ...leaks, SHELL, SAFE_PATH: sennit.env.PATH } })
+      await sennit.run(['engine', 'start'], { env: { ...leaks, SHELL } })
       const { id } = await sennit.call('session.create', { name: 'a', repo, agent: 'mine' })
       const text = await sennit.shows('a', 'end of list')
       expect(text).toContain(`SENNIT_SESSION_ID=${id}`)
-      expect(text).not.toMatch(/ELECTRON_|npm_config|CLAUDECODE|GIT_DIR/)
+      expect(text).not.toMatch(/ELECTRON_|npm_config|CLAUDECODE|GIT_DIR|PROJECT_SECRET/)
     },
   )
 }

@@ -39,7 +39,13 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
     // A repository's default may be wider than the agent that is delegating.
     const ofRepo = repo && caller.kind === 'user' ? repoConfig(config, repo)?.permissions : undefined
     const permissions = request.permissions ?? parent?.permissions ?? ofRepo ?? null
-    if (caller.kind === 'agent') checkDelegation(parent?.permissions ?? null, { agent, permissions })
+    if (caller.kind === 'agent') checkDelegation(agents, store.get(caller.session), { agent: name, permissions })
+    // A shell only hands its permissions on to its children.
+    if (request.permissions && !agent.takesPermissions && !agent.actsAsUser) {
+      throw new SennitError('invalid-input', `${agent.label} cannot be held to permissions.`, {
+        hint: `Leave them out, or set permission_args under [agents.${name}] in config.toml.`,
+      })
+    }
     if (request.model && !agent.takesModel) {
       throw new SennitError('invalid-input', `${agent.label} takes no model.`, {
         hint: `Leave the model out, or set model_args under [agents.${name}] in config.toml.`,
@@ -108,7 +114,7 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
       }
       const isWider =
         caller.kind === 'agent' && widthOf(source.permissions) > widthOf(store.get(caller.session).permissions)
-      const permissions = isWider ? undefined : (source.permissions ?? undefined)
+      const permissions = isWider || !agents.find(source.agent)?.takesPermissions ? undefined : (source.permissions ?? undefined)
       return createIn(
         place,
         { name, prompt, agent: source.agent, model: source.model ?? undefined, permissions },

@@ -44,7 +44,12 @@ test('a program that reports nothing is running while it prints, and done after 
   const { worktreePath } = await sennit.reaches('a', { status: 'running' })
   renameSync(`${worktreePath}/README.md`, `${worktreePath}/enough`)
   await sennit.reaches('a', { status: 'idle' })
-  await sennit.call('session.type', { session: 'a', text: 'exit' })
+  const killedAtADialog = `sh -c 'printf "\\033]7501;state=blocked\\007"; read key; kill -9 $$'`
+  await sennit.call('session.type', { session: 'a', text: killedAtADialog })
+  await sennit.reaches('a', { status: 'waiting' })
+  await sennit.call('session.type', { session: 'a', text: '\r', submit: false })
+  await sennit.reaches('a', { status: 'idle', attention: null })
+  await sennit.call('session.type', { session: 'a', text: 'exit 0' })
   expect(columnOf(await sennit.reaches('a', { status: 'stopped', exitCode: 0 }))).toBe('done')
 })
 

@@ -48,7 +48,7 @@ export function worktreeDiscovery({ git, events, paths }: Platform, projects: Pr
     const fresh: FSWatcher[] = []
     for (const [folder, wanted] of names) {
       try {
-        const watcher = watch(folder, (_, name) => void ((!wanted || wanted.includes(name ?? '')) && refreshSoon(id)))
+        const watcher = watch(folder, (_, name) => (!wanted || wanted.includes(name ?? '')) && refreshSoon(id))
         fresh.push(watcher.on('error', () => refreshSoon(id)))
       } catch (error) {
         if (existsSync(folder)) logFailure(`Watching ${folder}`)(error)

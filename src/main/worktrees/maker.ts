@@ -98,14 +98,15 @@ export function worktreeMaker({ db, git, paths }: Platform, projects: Projects, 
         includedIn,
         setup: 'pending',
       })
-    const leader = row(first!, null)
+    if (!first) throw new Error('A worktree needs a repository.')
+    const leader = row(first, null)
     return [leader, ...included.map((checkout) => row(checkout, leader.id))]
   }
 
   return {
     make: (wish: Wish): Promise<Draft> =>
       table.inRepositories(wish.repos, async () => {
-        const parent = join(realpathSync(privateFolder(paths.worktrees)), projects.draft(wish.repos[0]!).name)
+        const parent = join(realpathSync(privateFolder(paths.worktrees)), projects.draft(wish.repos[0] ?? '').name)
         const job = { id: newId(), ...(await planCheckouts(git, parent, wish)) }
         unfinished.put(job)
         try {

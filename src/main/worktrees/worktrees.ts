@@ -16,9 +16,13 @@ import { worktreeTable } from './table'
 
 export type Worktrees = Awaited<ReturnType<typeof createWorktrees>>
 
-async function filled(draft: Draft, fill: (path: string, index: number) => Promise<void>): Promise<Draft> {
+/** Fills each of a draft's folders from the source in the same position. */
+async function filled<Source>(draft: Draft, sources: Source[], fill: (source: Source, path: string) => Promise<void>): Promise<Draft> {
   try {
-    for (const [index, path] of draft.paths.entries()) await fill(path, index)
+    for (const [index, source] of sources.entries()) {
+      const path = draft.paths[index]
+      if (path) await fill(source, path)
+    }
     return draft
   } catch (error) {
     await draft.undo()
@@ -51,7 +55,7 @@ export async function createWorktrees(platform: Platform, projects: Projects) {
 
     /** New worktrees with the commits, staged changes, edits and untracked files of a worktree and its includes. */
     async fork(source: Worktree, name: string): Promise<Draft> {
-      if (source.kind === 'scratch') return filled(maker.makeScratch(name), (path) => copyTree(source.path, path))
+      if (source.kind === 'scratch') return filled(maker.makeScratch(name), [source.path], copyTree)
       const group = await Promise.all(
         table.groupOf(source.id).map(async (worktree) => ({ worktree, ...(await snapshot(git, worktree.path)) })),
       )
@@ -62,8 +66,7 @@ export async function createWorktrees(platform: Platform, projects: Projects) {
         })
       })
       const draft = await maker.make({ repos: group.flatMap(({ worktree }) => repoOf(worktree) ?? []), name, starts })
-      return filled(draft, async (path, index) => {
-        const { worktree, tree, staged, skipped } = group[index]!
+      return filled(draft, group, async ({ worktree, tree, staged, skipped }, path) => {
         await git(path, ['read-tree', '--reset', '-u', tree])
         await git(path, ['read-tree', '--reset', staged ?? 'HEAD'])
         for (const file of skipped) await copyTree(join(worktree.path, file), join(path, file))

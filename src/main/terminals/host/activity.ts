@@ -1,3 +1,4 @@
+import { hasJobInFront } from '../../platform/processes'
 import type { TerminalState } from '../terminals'
 import { afterKeys, withoutReports, type Typing } from './draft'
 import { withReport, type Status } from './status'
@@ -17,6 +18,7 @@ export class Activity {
   #titleTimer: NodeJS.Timeout | undefined
   #latestTitle = ''
   #announcing = false
+  #reportedByJob = false
 
   constructor(process: Pick<TerminalState, 'id' | 'run' | 'pid'>, onChange: (state: TerminalState) => void) {
     this.#onChange = onChange
@@ -38,7 +40,7 @@ export class Activity {
     this.state.lastOutputAt = Date.now()
     this.#set('bracketedPaste', bracketedPaste)
     this.#set('printing', true)
-    this.#printingTimer ??= setTimeout(() => this.#set('printing', false), PRINTING_MS)
+    this.#printingTimer ??= setTimeout(() => this.#fellQuiet(), PRINTING_MS)
     this.#printingTimer.refresh()
   }
 
@@ -53,6 +55,7 @@ export class Activity {
   }
 
   reported(data: string): void {
+    this.#reportedByJob = hasJobInFront(this.state.pid)
     this.#status = withReport(this.#status, data)
     if (this.#status.reports.length > 0) this.#set('reports', this.#status.reports)
     this.#set('blockedChild', this.#status.blockedChildren.at(-1) ?? null)
@@ -74,6 +77,12 @@ export class Activity {
     const ended = { printing: false, draft: false, bracketedPaste: false, blockedChild: null }
     Object.assign(this.state, ended, { exit, title: this.#latestTitle })
     this.#onChange(this.state)
+  }
+
+  #fellQuiet(): void {
+    this.#set('printing', false)
+    // An agent run from a shell was killed before it could withdraw its last report.
+    if (this.#reportedByJob && !hasJobInFront(this.state.pid)) this.reported('state=clear')
   }
 
   /** All that one piece of output changes is announced together. */

@@ -1,0 +1,27 @@
+import { isInside, type View } from './view'
+
+/** Other programs keep sockets there, and through one of those anything could be written. */
+const PRIVATE = ['/tmp', '/run']
+
+/** Its own process table keeps it from reaching the writable tree through another process's `/proc/PID/root`. */
+export const ISOLATION = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--unshare-pid', '--cap-drop', 'ALL']
+
+const bind = (option: string, paths: string[]) => paths.flatMap((path) => [option, path, path])
+
+/** A later mount covers an earlier one. */
+export function bubblewrapArguments(view: View, cwd: string): string[] {
+  const covered = view.needed.filter((path) => PRIVATE.some((folder) => path !== folder && isInside(path, folder)))
+  return [
+    ...ISOLATION,
+    ...PRIVATE.flatMap((folder) => ['--tmpfs', folder]),
+    ...bind('--ro-bind-try', covered),
+    ...view.hidden.flatMap((folder) => ['--tmpfs', folder]),
+    ...bind('--ro-bind-try', view.shown),
+    ...bind('--bind-try', view.writable),
+    ...bind('--ro-bind', view.mirrored),
+    '--die-with-parent',
+    '--chdir',
+    cwd,
+    '--',
+  ]
+}

@@ -1,0 +1,14 @@
+/** What a mirror may touch. Whatever is not named is read-only. */
+export interface View {
+  /** Sennit's own state, which holds other sessions' tokens and the user's socket. */
+  hidden: string[]
+  /** Readable even inside a hidden folder. */
+  shown: string[]
+  /** Needed to run, so readable even inside the private /tmp and /run. */
+  needed: string[]
+  writable: string[]
+  /** Read-only even inside a writable folder. */
+  mirrored: string[]
+}
+
+export const isInside = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`)
