@@ -55,7 +55,8 @@ export function createAgents({ config, environment }: Platform) {
     find,
     isBuiltIn: (name: string) => builtIn.has(name),
     /** Whether an agent of another kind may start it: Sennit knows that it asks, or the user has said so. */
-    isDelegable: (name: string) => builtIn.get(name)?.takesPermissions || (config.current().agents[name]?.delegable ?? false),
+    isDelegable: (name: string) =>
+      builtIn.get(name)?.takesPermissions || (config.current().agents[name]?.delegable ?? false),
     named,
 
     /** The path of its program. */

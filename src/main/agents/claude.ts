@@ -64,7 +64,8 @@ export const claude: Agent = {
     return { args }
   },
 
-  statePaths: ({ CLAUDE_CONFIG_DIR: own, HOME = '' }) => (own ? [own] : [join(HOME, '.claude'), join(HOME, '.claude.json')]),
+  statePaths: ({ CLAUDE_CONFIG_DIR: own, HOME = '' }) =>
+    own ? [own] : [join(HOME, '.claude'), join(HOME, '.claude.json')],
   readHook: readClaudeHook,
   lastReply: lastClaudeReply,
 }

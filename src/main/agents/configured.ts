@@ -14,12 +14,21 @@ function fill(args: string[], values: Record<string, string | null>): string[] {
 function argumentsOf(config: AgentConfig, { prompt, model, permissions, conversation }: Launch): string[] {
   const own = { new: config.args, resume: config.resume_args, fork: config.fork_args }[conversation.kind] ?? config.args
   const chosen = [model && config.model_args, permissions && config.permission_args?.[permissions]]
-  const template = own.toSpliced(own.includes('--') ? own.indexOf('--') : own.length, 0, ...chosen.flatMap((args) => args || []))
+  const template = own.toSpliced(
+    own.includes('--') ? own.indexOf('--') : own.length,
+    0,
+    ...chosen.flatMap((args) => args || []),
+  )
   if (!template.some((arg) => arg.includes('{prompt}'))) template.push('{prompt}')
   const source = conversation.kind === 'fork' ? conversation.from.id : null
   // A prompt such as a pasted list must not be read as an option.
   const isOptionLike = prompt?.startsWith('-') && template.includes('{prompt}') && !template.includes('--')
-  return fill(template, { prompt: isOptionLike ? ` ${prompt}` : prompt, model, conversation_id: conversation.id, source_conversation_id: source })
+  return fill(template, {
+    prompt: isOptionLike ? ` ${prompt}` : prompt,
+    model,
+    conversation_id: conversation.id,
+    source_conversation_id: source,
+  })
 }
 
 /** Any program, described by an `[agents.NAME]` table. */

@@ -41,7 +41,8 @@ function conform(schema: z.core.$ZodType, value: unknown, path: PropertyKey[], m
     // `[Agents.a]` and `[agents.b]` are two tables to TOML, and one to whoever wrote them.
     if (earlier === undefined) table[key] = next
     else if (Array.isArray(earlier) && Array.isArray(next) && next.every(isTable)) table[key] = [...earlier, ...next]
-    else if (isTable(earlier) && isTable(next) && !Object.keys(next).some((name) => name in earlier)) table[key] = { ...earlier, ...next }
+    else if (isTable(earlier) && isTable(next) && !Object.keys(next).some((name) => name in earlier))
+      table[key] = { ...earlier, ...next }
     else throw mistake(here, 'This key is set twice.')
   }
   return table

@@ -87,7 +87,10 @@ for (const [shell, file, syntax] of [
     `agents get the PATH of a noisy ${shell}, and nothing of the launcher`,
     async ({ sennit, repo }) => {
       const folder = join(sennit.home, 'tools')
-      writeFiles(sennit.home, { [file]: `echo "PATH=wrong"\necho oops >&2\n${syntax(`${folder}:${sennit.env.PATH}`)}\n`, 'tools/keep': '' })
+      writeFiles(sennit.home, {
+        [file]: `echo "PATH=wrong"\necho oops >&2\n${syntax(`${folder}:${sennit.env.PATH}`)}\n`,
+        'tools/keep': '',
+      })
       writeFileSync(join(folder, 'mine'), '#!/bin/sh\nenv; echo end of list', { mode: 0o755 })
       sennit.config('[agents.mine]')
       const leaks = {
@@ -96,7 +99,7 @@ for (const [shell, file, syntax] of [
         CLAUDECODE: '1',
         SENNIT_SESSION_ID: 'old',
         GIT_DIR: '/x',
-PROJECT_SECRET: 'x',
+        PROJECT_SECRET: 'x',
       }
       const SHELL = sennit.env.PATH.split(':')
         .map((entry) => join(entry, shell))

@@ -114,7 +114,8 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
       }
       const isWider =
         caller.kind === 'agent' && widthOf(source.permissions) > widthOf(store.get(caller.session).permissions)
-      const permissions = isWider || !agents.find(source.agent)?.takesPermissions ? undefined : (source.permissions ?? undefined)
+      const permissions =
+        isWider || !agents.find(source.agent)?.takesPermissions ? undefined : (source.permissions ?? undefined)
       return createIn(
         place,
         { name, prompt, agent: source.agent, model: source.model ?? undefined, permissions },

@@ -15,7 +15,9 @@ const LOW_DISK_BYTES = 2e9
 
 function foldersIn(parent: string): string[] {
   if (!existsSync(parent)) return []
-  const entries = readdirSync(parent, { withFileTypes: true }).filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+  const entries = readdirSync(parent, { withFileTypes: true }).filter(
+    (entry) => entry.isDirectory() && !entry.name.startsWith('.'),
+  )
   return entries.map(({ name }) => join(realpathSync(parent), name))
 }
 
@@ -27,19 +29,32 @@ export function checkWorktrees(paths: Paths, worktrees: Worktree[], sessions: Se
     const remove = `\`sennit worktree remove ${shellQuote(path)}\``
     if (!existsSync(path)) return warning(`${path} is missing.`, `Run \`sennit worktree repair ${shellQuote(path)}\`.`)
     const isUnused = kind === 'managed' && !includedIn && !inUse.has(id)
-    return isUnused ? warning(`${path} has no session.`, `Start one there with --worktree, or trash it with ${remove}.`) : []
+    return isUnused
+      ? warning(`${path} has no session.`, `Start one there with --worktree, or trash it with ${remove}.`)
+      : []
   })
   const strays = [...foldersIn(paths.worktrees).flatMap(foldersIn), ...foldersIn(paths.scratch)]
     .filter((folder) => !worktrees.some(({ path }) => isInside(path, folder)))
-    .map((folder) => warning(`${folder} belongs to no project.`, 'Keep what you need of it, delete it, and run `git worktree prune` in its repository.'))
+    .map((folder) =>
+      warning(
+        `${folder} belongs to no project.`,
+        'Keep what you need of it, delete it, and run `git worktree prune` in its repository.',
+      ),
+    )
   return findings.length + strays.length > 0 ? [...findings, ...strays] : [ok(name, 'None is orphaned or missing')]
 }
 
 export async function checkDisk(paths: Paths): Promise<Finding> {
-  const [worktrees, trash, logs] = await Promise.all([diskUse(paths.worktrees), diskUse(paths.trash), diskUse(paths.terminalLogs)])
+  const [worktrees, trash, logs] = await Promise.all([
+    diskUse(paths.worktrees),
+    diskUse(paths.trash),
+    diskUse(paths.terminalLogs),
+  ])
   const { bavail, bsize } = statfsSync(paths.home)
   const parts = { worktrees, trash, logs, free: bavail * bsize }
-  const detail = Object.entries(parts).map(([part, bytes]) => `${formatBytes(bytes)} ${part}`).join(', ')
+  const detail = Object.entries(parts)
+    .map(([part, bytes]) => `${formatBytes(bytes)} ${part}`)
+    .join(', ')
   if (parts.free >= LOW_DISK_BYTES) return ok('Disk', detail)
   return { name: 'Disk', state: 'warning', detail, fix: 'Run `sennit delete --done`, then `sennit trash empty`.' }
 }

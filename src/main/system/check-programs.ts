@@ -30,7 +30,10 @@ export async function checkGit({ git }: Platform): Promise<Finding> {
 }
 
 /** Only an agent that Sennit knows is asked its version: any other program could take `--version` for a prompt. */
-export async function checkAgent({ environment, config, agents }: Platform & { agents: Agents }, agent: AgentInfo): Promise<Finding> {
+export async function checkAgent(
+  { environment, config, agents }: Platform & { agents: Agents },
+  agent: AgentInfo,
+): Promise<Finding> {
   const { label: name, path, command, installHint } = agent
   if (!path) {
     const isDefault = config.state().settings.defaultAgent === agent.name
@@ -61,7 +64,12 @@ export async function checkPath({ environment, paths }: Platform): Promise<Findi
     return { name, state: 'warning', detail, fix: 'Run `sennit engine restart`; agents keep running.' }
   }
   if (await which('sennit', { path: login.PATH, nothrow: true })) return ok(name, `Taken from ${environment.shell}`)
-  return { name, state: 'absent', detail: '`sennit` is on the PATH of sessions only.', fix: `Add ${paths.bin} to yours.` }
+  return {
+    name,
+    state: 'absent',
+    detail: '`sennit` is on the PATH of sessions only.',
+    fix: `Add ${paths.bin} to yours.`,
+  }
 }
 
 export function checkSandbox(platform: Platform): Promise<Finding> {

@@ -11,7 +11,9 @@ export function systemHandlers(services: SessionNeeds & { sessions: Sessions }) 
 
   function checkConfig(): Finding {
     const { path, problem } = config.state()
-    return problem ? { name: 'Config', state: 'problem', detail: problem, fix: 'Correct that line.' } : ok('Config', path)
+    return problem
+      ? { name: 'Config', state: 'problem', detail: problem, fix: 'Correct that line.' }
+      : ok('Config', path)
   }
 
   const checks: Record<string, () => Promise<Finding | Finding[]>> = {
@@ -26,7 +28,9 @@ export function systemHandlers(services: SessionNeeds & { sessions: Sessions }) 
 
   return {
     async 'system.doctor'() {
-      const results = Object.entries(checks).map(([name, check]) => check().catch((error: unknown) => failed(name, 'problem', error)))
+      const results = Object.entries(checks).map(([name, check]) =>
+        check().catch((error: unknown) => failed(name, 'problem', error)),
+      )
       return (await Promise.all(results)).flat()
     },
     'system.startAtLogin'({ enabled }) {

@@ -19,7 +19,11 @@ function launchAgent(words: string[]): string {
 
 /** An `Exec` word is quoted once as an argument, then escaped again as a value of the file. */
 const execWord = (word: string) =>
-  `"${word.replaceAll(/["`$\\]/g, '\\$&').replaceAll('\\', '\\\\').replaceAll('%', '%%').replaceAll('\n', '\\n')}"`
+  `"${word
+    .replaceAll(/["`$\\]/g, '\\$&')
+    .replaceAll('\\', '\\\\')
+    .replaceAll('%', '%%')
+    .replaceAll('\n', '\\n')}"`
 
 function autostartEntry(words: string[]): string {
   return `[Desktop Entry]\nType=Application\nName=Sennit engine\nExec=${words.map(execWord).join(' ')}\nNoDisplay=true\n`

@@ -24,13 +24,16 @@ test('the doctor names each problem with its fix', async ({ sennit, repo }) => {
   expect(about('Disk').detail).toMatch(/worktrees.*trash.*free/)
 })
 
-test.runIf(process.platform === 'linux')('the login item starts this engine, and can be taken away', async ({ sennit }) => {
-  sennit.env.SENNIT_HOME += ' with spaces'
-  const { file } = await sennit.call('system.startAtLogin', { enabled: true })
-  await sennit.cli('engine', 'stop', '-f')
-  const { SENNIT_HOME: _unset, ...env } = sennit.env
-  execFileSync('sh', ['-c', /^Exec=(.*)/m.exec(readFileSync(file, 'utf8'))[1]], { env, stdio: 'ignore' })
-  expect((await connectIfListening(sennit.paths.engineSocket)).end()).toBeTruthy()
-  expect((await sennit.call('system.startAtLogin', { enabled: false })).enabled).toBe(false)
-  expect(existsSync(file)).toBe(false)
-})
+test.runIf(process.platform === 'linux')(
+  'the login item starts this engine, and can be taken away',
+  async ({ sennit }) => {
+    sennit.env.SENNIT_HOME += ' with spaces'
+    const { file } = await sennit.call('system.startAtLogin', { enabled: true })
+    await sennit.cli('engine', 'stop', '-f')
+    const { SENNIT_HOME: _unset, ...env } = sennit.env
+    execFileSync('sh', ['-c', /^Exec=(.*)/m.exec(readFileSync(file, 'utf8'))[1]], { env, stdio: 'ignore' })
+    expect((await connectIfListening(sennit.paths.engineSocket)).end()).toBeTruthy()
+    expect((await sennit.call('system.startAtLogin', { enabled: false })).enabled).toBe(false)
+    expect(existsSync(file)).toBe(false)
+  },
+)

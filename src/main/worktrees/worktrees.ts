@@ -17,7 +17,11 @@ import { worktreeTable } from './table'
 export type Worktrees = Awaited<ReturnType<typeof createWorktrees>>
 
 /** Fills each of a draft's folders from the source in the same position. */
-async function filled<Source>(draft: Draft, sources: Source[], fill: (source: Source, path: string) => Promise<void>): Promise<Draft> {
+async function filled<Source>(
+  draft: Draft,
+  sources: Source[],
+  fill: (source: Source, path: string) => Promise<void>,
+): Promise<Draft> {
   try {
     for (const [index, source] of sources.entries()) {
       const path = draft.paths[index]

@@ -4,7 +4,18 @@ import { isInside, type View } from './view'
 const PRIVATE = ['/tmp', '/run']
 
 /** Its own process table keeps it from reaching the writable tree through another process's `/proc/PID/root`. */
-export const ISOLATION = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--unshare-pid', '--cap-drop', 'ALL']
+export const ISOLATION = [
+  '--ro-bind',
+  '/',
+  '/',
+  '--dev',
+  '/dev',
+  '--proc',
+  '/proc',
+  '--unshare-pid',
+  '--cap-drop',
+  'ALL',
+]
 
 const bind = (option: string, paths: string[]) => paths.flatMap((path) => [option, path, path])
 

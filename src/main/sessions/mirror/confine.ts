@@ -16,7 +16,11 @@ import type { View } from './view'
 
 const isMac = process.platform === 'darwin'
 const SANDBOX = isMac
-  ? { command: '/usr/bin/sandbox-exec', trial: ['-p', '(version 1) (allow default)'], fix: 'Start Sennit outside any sandbox.' }
+  ? {
+      command: '/usr/bin/sandbox-exec',
+      trial: ['-p', '(version 1) (allow default)'],
+      fix: 'Start Sennit outside any sandbox.',
+    }
   : {
       command: 'bwrap',
       trial: ISOLATION,
@@ -39,11 +43,21 @@ const real = (paths: (string | null | undefined)[]) => [
   ...new Set(paths.flatMap((path) => (path?.startsWith('/') && existsSync(path) ? realpathSync(path) : []))),
 ]
 
-async function viewOf(platform: Platform, session: SessionRecord, agent: Agent, { command, env }: Program): Promise<View> {
+async function viewOf(
+  platform: Platform,
+  session: SessionRecord,
+  agent: Agent,
+  { command, env }: Program,
+): Promise<View> {
   const { git, paths, installation } = platform
   const checkouts = [session.worktreePath, ...session.includes.map(({ path }) => path)]
   const gitFolders = session.repo ? await Promise.all(checkouts.map((path) => gitFoldersOf(git, path))) : []
-  const programs = [dirname(command), dirname(installation.node), dirname(installation.cli), ...(env.PATH ?? '').split(':')]
+  const programs = [
+    dirname(command),
+    dirname(installation.node),
+    dirname(installation.cli),
+    ...(env.PATH ?? '').split(':'),
+  ]
   return {
     hidden: real([paths.home]),
     shown: real([paths.bin, paths.worktrees, paths.scratch, dirname(paths.tokenSocket)]),
@@ -54,7 +68,12 @@ async function viewOf(platform: Platform, session: SessionRecord, agent: Agent, 
 }
 
 /** The same program, unable to write to anything but its scratch folder and its agent's own state. */
-export async function confine(platform: Platform, session: SessionRecord, agent: Agent, program: Program): Promise<Program> {
+export async function confine(
+  platform: Platform,
+  session: SessionRecord,
+  agent: Agent,
+  program: Program,
+): Promise<Program> {
   const { paths } = platform
   const sandbox = await requireSandbox(platform)
   const scratch = privateFolder(join(paths.sessions, session.id, 'scratch'))
@@ -68,6 +87,8 @@ export async function confine(platform: Platform, session: SessionRecord, agent:
   // macOS does not nest sandboxes, so there an agent that brings one is left to its own read-only mode.
   if (isMac && agent.hasOwnSandbox) return { ...program, env }
   const view = await viewOf(platform, session, agent, program)
-  const rules = isMac ? seatbeltArguments(view, real([paths.engineSocket, paths.hostSocket])) : bubblewrapArguments(view, program.cwd)
+  const rules = isMac
+    ? seatbeltArguments(view, real([paths.engineSocket, paths.hostSocket]))
+    : bubblewrapArguments(view, program.cwd)
   return { ...program, env, command: sandbox, args: [...rules, program.command, ...program.args] }
 }
