@@ -1,10 +1,41 @@
-import type { Agent } from './agent'
+import type { Agent, Launch } from './agent'
+import { hookArguments, readCodexHook } from './codex-hooks'
+import { codexHome, sandboxArguments } from './codex-sandbox'
+import { lastCodexReply } from './codex-transcript'
+
+function conversationArguments(conversation: Launch['conversation']): string[] {
+  if (conversation.kind === 'new') return []
+  if (conversation.kind === 'fork') return ['fork', conversation.from.id]
+  // Codex chooses the id, and only a hook tells it. With hooks turned off, the user picks from Codex's list.
+  return conversation.transcript ? ['resume', conversation.id] : ['resume']
+}
 
 export const codex: Agent = {
   label: 'Codex',
   command: 'codex',
   installHint: 'Install it with: npm install -g @openai/codex',
-  takesModel: false,
-  takesPermissions: false,
-  launch: () => ({ args: [], typePrompt: true }),
+  takesModel: true,
+  takesPermissions: true,
+  reportsStatus: true,
+  canFork: true,
+  statePaths: (env) => [codexHome(env)],
+
+  async launch(launch) {
+    const { conversation, cwd, hookCommand, model, prompt } = launch
+    const args = [
+      ...conversationArguments(conversation),
+      // The shared daemon would outlive the session, and run its hooks with another's token.
+      '--no-daemon',
+      // Otherwise a fork offers to go on in the old folder.
+      `--cd=${cwd}`,
+      ...hookArguments(hookCommand),
+      ...(await sandboxArguments(launch)),
+    ]
+    if (model) args.push(`--model=${model}`)
+    if (prompt) args.push('--', prompt)
+    return { args }
+  },
+
+  readHook: readCodexHook,
+  lastReply: lastCodexReply,
 }

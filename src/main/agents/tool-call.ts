@@ -7,6 +7,7 @@ export type ToolCall =
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string; content: string }
   | { kind: 'edit'; path: string; before: string; after: string; everywhere: boolean }
+  | { kind: 'patch'; paths: string[]; patch: string }
   | { kind: 'look'; verb: string; subject: string }
   | { kind: 'questions'; questions: { text: string; options: string[] }[] }
   | { kind: 'plan'; plan: string | undefined }
@@ -34,6 +35,8 @@ function describe(call: ToolCall, cwd: string): string {
       return `Write ${shortPath(call.path, cwd)}`
     case 'edit':
       return `Edit ${shortPath(call.path, cwd)}`
+    case 'patch':
+      return `Edit ${shortPaths(call.paths, cwd)}`
     case 'look':
       return `${call.verb} ${call.subject}`
     case 'questions':
@@ -70,6 +73,8 @@ function needOf(call: ToolCall, cwd: string): Request['need'] {
         `edit ${shortPath(call.path, cwd)}${call.everywhere ? ', at every match' : ''}`,
         [marked('-', call.before), marked('+', call.after)].filter(Boolean).join('\n'),
       )
+    case 'patch':
+      return permission(`edit ${shortPaths(call.paths, cwd)}`, call.patch)
     case 'look':
       return permission(call.verb.toLowerCase(), call.subject)
     case 'plan':
@@ -103,4 +108,12 @@ function marked(sign: string, text: string): string {
 function shortPath(path: string, cwd: string): string {
   const inner = isAbsolute(path) ? relative(cwd, path) : path
   return inner === '' || inner.split('/')[0] === '..' ? path : inner
+}
+
+/** As many as fit on a card. The detail names them all. */
+const NAMED_PATHS = 3
+
+function shortPaths(paths: string[], cwd: string): string {
+  const named = paths.slice(0, NAMED_PATHS).map((path) => shortPath(path, cwd))
+  return named.join(', ') + (paths.length > NAMED_PATHS ? ` and ${paths.length - NAMED_PATHS} more` : '')
 }

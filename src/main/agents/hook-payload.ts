@@ -1,0 +1,71 @@
+import { z } from 'zod'
+import { SennitError } from '../../shared/errors'
+import type { HookFacts } from './agent'
+import { activityOf, requestOf, type ToolCall } from './tool-call'
+
+const payloadSchema = z.object({
+  hook_event_name: z.string(),
+  // It comes back as an argument, on resume.
+  session_id: z.guid(),
+  transcript_path: z.string().nullish(),
+  cwd: z.string(),
+  /** Set when a subagent is speaking. */
+  agent_id: z.string().nullish(),
+  source: z.string().nullish(),
+  tool_name: z.string().default('a tool'),
+  tool_input: z.unknown().optional(),
+  last_assistant_message: z.string().nullish(),
+  error: z.string().nullish(),
+})
+
+interface Dialect {
+  label: string
+  tools: Record<string, z.ZodType<ToolCall>>
+  /** Its questions bring no PermissionRequest, so the start of the tool stands for one. */
+  asksUnannounced?: boolean
+}
+
+/** A tool that is unknown, or whose input has changed shape, is still shown: by name, with all of its input. */
+function toolCall({ tools }: Dialect, name: string, input: unknown): ToolCall {
+  const known = Object.hasOwn(tools, name) ? tools[name]?.safeParse(input).data : undefined
+  return known ?? { kind: 'other', name: name.replace(/^mcp__(.+?)__/, '$1: '), input }
+}
+
+/** Claude Code and Codex send the same payloads, and differ in their tools. */
+export function readHookPayload(dialect: Dialect, input: unknown): HookFacts {
+  const parsed = payloadSchema.safeParse(input)
+  if (!parsed.success) {
+    throw new SennitError('invalid-input', `Not a ${dialect.label} hook: ${z.prettifyError(parsed.error)}`)
+  }
+  const payload = parsed.data
+  const call = toolCall(dialect, payload.tool_name, payload.tool_input)
+
+  // A subagent's tools are the session's work, and its dialogs block the session.
+  switch (payload.hook_event_name) {
+    case 'PreToolUse': {
+      const activity = activityOf(call, payload.cwd)
+      const asks = dialect.asksUnannounced && call.kind === 'questions'
+      return asks ? { activity, request: requestOf(call, payload.cwd) } : { activity }
+    }
+    case 'PermissionRequest':
+      return { request: requestOf(call, payload.cwd) }
+    case 'PostToolUse':
+    case 'PostToolUseFailure':
+      return { activity: null }
+  }
+  if (payload.agent_id) return {}
+
+  const conversation = { id: payload.session_id, transcript: payload.transcript_path ?? null }
+  switch (payload.hook_event_name) {
+    case 'SessionStart':
+      return { conversation, prompted: payload.source !== 'startup' && payload.source !== 'clear' }
+    case 'UserPromptSubmit':
+      return { conversation, prompted: true, reply: null }
+    case 'Stop':
+      return { conversation, prompted: true, reply: payload.last_assistant_message ?? undefined }
+    case 'StopFailure':
+      return { error: payload.last_assistant_message ?? payload.error ?? undefined }
+    default:
+      return {}
+  }
+}

@@ -1,0 +1,16 @@
+import { z } from 'zod'
+import type { ToolCall } from './tool-call'
+
+const text = z.string()
+const question = z.object({ question: text, options: z.array(z.object({ label: text })).default([]) })
+
+export const commandInput = z
+  .object({ command: text })
+  .transform(({ command }): ToolCall => ({ kind: 'command', command }))
+
+export const questionsInput = z
+  .object({ questions: z.array(question).min(1) })
+  .transform(({ questions }): ToolCall => ({
+    kind: 'questions',
+    questions: questions.map((asked) => ({ text: asked.question, options: asked.options.map(({ label }) => label) })),
+  }))
