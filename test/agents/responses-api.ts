@@ -5,7 +5,8 @@ export function responsesApi(toolCall) {
   return {
     read(url, body) {
       if (url !== '/v1/responses') return null
-      return { model: body.model, aside: !body.tools?.length, messages: body.input.flatMap(neutral), body }
+      // A request for a title asks for structured output.
+      return { model: body.model, aside: Boolean(body.text?.format), messages: body.input.flatMap(neutral), body }
     },
 
     write(response, step) {
