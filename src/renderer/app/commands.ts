@@ -12,17 +12,20 @@ import {
   Plus,
   Search,
   Settings,
+  Stethoscope,
   Sun,
+  Trash2,
   type LucideIcon,
 } from 'lucide-react'
 import { call } from '../engine/connection'
 import { engineState } from '../engine/store'
 import { newSession } from '../new-session/draft'
-import { addProject, startDemo } from '../projects/project-actions'
+import { addProject, isDemo, removeDemo, startDemo } from '../projects/project-actions'
 import { findInTerminal, stepTab } from '../session/view-state'
 import { isInterrupted, openNextNeedingYou, resumeInterrupted } from '../sessions/fleet-actions'
 import { attempt } from '../ui/toasts'
 import { closeDialog, navigate, openDialog, useNavigation, viewedSession } from './navigation'
+import { deleteAll, erase } from '../trash/trash-actions'
 
 export interface Command {
   title: string
@@ -52,6 +55,20 @@ export const commands = {
     available: () => engineState().sessions.some(isInterrupted),
     run: resumeInterrupted,
   },
+  'new-scratch': {
+    title: 'New session with no repository',
+    icon: Plus,
+    run: () => newSession(null, { mode: 'no-repo' }),
+  },
+  trash: { title: 'Trash', icon: Trash2, run: () => navigate({ screen: 'trash' }) },
+  'delete-done': { title: 'Delete all done sessions', icon: Trash2, run: () => deleteAll('done') },
+  'delete-stopped': { title: 'Delete all stopped sessions', icon: Trash2, run: () => deleteAll('stopped') },
+  'empty-trash': { title: 'Empty trash', icon: Trash2, run: () => erase() },
+  doctor: {
+    title: 'Run the doctor',
+    icon: Stethoscope,
+    run: () => navigate({ screen: 'settings', section: 'doctor' }),
+  },
   settings: { title: 'Settings', icon: Settings, key: ',', run: () => navigate({ screen: 'settings' }) },
   'theme-light': { title: 'Use the light theme', icon: Sun, run: () => call('settings.set', { theme: 'light' }) },
   'theme-dark': { title: 'Use the dark theme', icon: Moon, run: () => call('settings.set', { theme: 'dark' }) },
@@ -61,6 +78,12 @@ export const commands = {
     run: () => call('settings.set', { theme: 'system' }),
   },
   demo: { title: 'Try the demo', icon: FlaskConical, run: startDemo },
+  'remove-demo': {
+    title: 'Remove the demo',
+    icon: Trash2,
+    available: () => engineState().projects.some(isDemo),
+    run: removeDemo,
+  },
 } satisfies Record<string, Command>
 
 export type CommandName = keyof typeof commands

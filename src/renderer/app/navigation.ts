@@ -6,11 +6,16 @@ export interface Route {
   screen: ScreenName
   /** The session the screen is about. */
   session?: string
+  worktree?: string
+  /** The part of the screen to go to. */
+  section?: 'doctor'
 }
 
 interface Navigation {
   route: Route
   dialog: DialogName | null
+  /** The id of the session, worktree or project that the dialog is about. */
+  subject: string | null
 }
 
 const HOME: Route = { screen: 'board' }
@@ -18,17 +23,19 @@ const HOME: Route = { screen: 'board' }
 // The route lives in the history entry, so Back and reloading work while the address stays the same.
 const savedRoute = (): Route => history.state ?? HOME
 
-export const useNavigation = create<Navigation>(() => ({ route: savedRoute(), dialog: null }))
+export const useNavigation = create<Navigation>(() => ({ route: savedRoute(), dialog: null, subject: null }))
 
 addEventListener('popstate', () => useNavigation.setState({ route: savedRoute() }))
 
 export function navigate(route: Route): void {
   const current = useNavigation.getState().route
-  if (route.screen !== current.screen || route.session !== current.session) history.pushState(route, '')
+  if (JSON.stringify(route) !== JSON.stringify(current)) history.pushState(route, '')
   useNavigation.setState({ route, dialog: null })
 }
 
 export const openSession = (session: string) => navigate({ screen: 'session', session })
-export const openDialog = (dialog: DialogName) => useNavigation.setState({ dialog })
+export const openWorktree = (worktree: string) => navigate({ screen: 'worktree', worktree })
+export const openDialog = (dialog: DialogName, subject: string | null = null) =>
+  useNavigation.setState({ dialog, subject })
 export const closeDialog = () => useNavigation.setState({ dialog: null })
 export const viewedSession = () => findSession(engineState(), useNavigation.getState().route.session ?? null)

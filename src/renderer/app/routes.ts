@@ -5,13 +5,29 @@ import { Palette } from '../palette/palette'
 import { AddProject } from '../projects/add-project'
 import { SettingsScreen } from '../settings/settings-screen'
 import { deferred } from '../ui/deferred'
+import { AddReviewer, ForkSession, RenameSession } from '../sessions/session-dialogs'
+import { TrashScreen } from '../trash/trash-screen'
+import { Confirm } from '../ui/confirm'
+import { ApproveCommands } from '../worktrees/approve-commands'
+import { NewWorktree } from '../worktrees/new-worktree'
 
-export type ScreenName = 'board' | 'session' | 'settings'
-export type DialogName = 'new-session' | 'add-project' | 'palette'
+export type ScreenName = 'board' | 'session' | 'worktree' | 'trash' | 'settings'
+export type DialogName =
+  | 'new-session'
+  | 'add-project'
+  | 'palette'
+  | 'fork'
+  | 'reviewer'
+  | 'rename'
+  | 'new-worktree'
+  | 'approve'
+  | 'confirm'
 
 export const screens: Record<ScreenName, ComponentType> = {
   board: Board,
   session: deferred(async () => (await import('../session/session-screen')).SessionScreen),
+  worktree: deferred(async () => (await import('../worktrees/worktree-screen')).WorktreeScreen),
+  trash: TrashScreen,
   settings: SettingsScreen,
 }
 
@@ -19,4 +35,10 @@ export const dialogs: Record<DialogName, ComponentType> = {
   'new-session': NewSession,
   'add-project': AddProject,
   palette: Palette,
+  fork: ForkSession,
+  reviewer: AddReviewer,
+  rename: RenameSession,
+  'new-worktree': NewWorktree,
+  approve: ApproveCommands,
+  confirm: Confirm,
 }

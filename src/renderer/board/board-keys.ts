@@ -26,7 +26,9 @@ export function useBoardKeys(columns: Arrangement, filter: RefObject<HTMLInputEl
     const focused = Object.values(columns)
       .flat()
       .find(({ id }) => id === target.dataset.card)
-    const action = focused && sessionActions(focused).find(({ cardKey }) => cardKey === key.toUpperCase())
+    // A Mac's delete key is Backspace.
+    const pressed = key === 'Backspace' ? 'DELETE' : key.toUpperCase()
+    const action = focused && sessionActions(focused).find(({ cardKey }) => cardKey === pressed)
     if (next) selectCard(next.id)
     else if (key === '/') filter.current?.select()
     else if (key === 'n') runCommand('new-session')

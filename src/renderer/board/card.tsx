@@ -1,6 +1,6 @@
 // oxlint-disable jsx-a11y/no-noninteractive-tabindex, jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/click-events-have-key-events -- a card holds buttons, so it cannot be one; the board handles its keys
 import clsx from 'clsx'
-import { ArrowRight, CornerDownRight, Ellipsis, GitBranch, Pause } from 'lucide-react'
+import { ArrowRight, CornerDownRight, Ellipsis, FolderX, GitBranch, Pause } from 'lucide-react'
 import { memo, useEffect, useRef } from 'react'
 import { columnOf, type Column, type Session } from '../../shared/session'
 import { openSession } from '../app/navigation'
@@ -13,6 +13,8 @@ import { Button, IconButton } from '../ui/button'
 import { Chip, Key } from '../ui/text'
 import { useBoard } from './board-state'
 import { CardBody } from './card-body'
+import { SessionChips } from '../sessions/session-chips'
+import { useUnreadyWorktree } from '../worktrees/worktree-state'
 
 interface CardProps {
   session: Session
@@ -27,6 +29,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
   const agent = useAgentLabel(session.agent)
   const project = useEngineState(({ projects }) => projects.find((each) => each.id === session.projectId)?.name)
   const parent = useEngineState((state) => findSession(state, session.parent)?.name)
+  const unready = useUnreadyWorktree(session.worktreeId)
   const buttons = sessionActions(session).filter(({ buttonOn }) => buttonOn?.includes('card'))
   // A branch named after its session says nothing new.
   const place = [project ?? 'No repository', branch !== name && branch].filter(Boolean).join(' / ')
@@ -75,7 +78,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
       </p>
       <CardBody session={session} />
       <div className="mt-0.5 flex flex-wrap items-center gap-1.5 empty:hidden">
-        {isAsking && (
+        {isAsking && !unready && (
           <Button small onClick={() => openSession(id)}>
             Open <Key>↵</Key>
           </Button>
@@ -84,6 +87,8 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
           <ActionButton key={action.title} small action={action} />
         ))}
         {session.status === 'stopped' && !attention && <Chip icon={Pause}>{whyStopped(session)}</Chip>}
+        {unready?.missing && <Chip icon={FolderX}>Folder missing</Chip>}
+        <SessionChips session={session} />
         {parent && <Chip icon={CornerDownRight}>from {parent}</Chip>}
         {home !== column && <Chip icon={ArrowRight}>Moves to {COLUMN_LOOKS[home].label}</Chip>}
       </div>

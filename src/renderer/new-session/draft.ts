@@ -1,17 +1,26 @@
 import { create } from 'zustand'
+import type { Worktree } from '../../shared/project'
 import type { Permissions } from '../../shared/session'
 import { openDialog, viewedSession } from '../app/navigation'
 
+export type Mode = 'new' | 'branch' | 'worktree' | 'in-place' | 'no-repo'
+
 /** An empty field takes its default. */
-interface Draft {
+export interface Draft {
   prompt: string
   name: string
   project: string
   agent: string
   model: string
   permissions: Permissions | ''
+  mode: Mode
   base: string
+  branch: string
+  worktree: string
+  allowConcurrent: boolean
 }
+
+const OWN_WORKTREE = { mode: 'new', base: '', branch: '', worktree: '', allowConcurrent: false } as const
 
 /** Outlasts the dialog, so that a stray Escape loses nothing. */
 export const useDraft = create<Draft>(() => ({
@@ -21,19 +30,25 @@ export const useDraft = create<Draft>(() => ({
   agent: '',
   model: '',
   permissions: '',
-  base: '',
+  ...OWN_WORKTREE,
 }))
 
 export function chooseProject(project: string): void {
-  if (project !== useDraft.getState().project) useDraft.setState({ project, base: '' })
+  useDraft.setState((draft) => (project === draft.project ? draft : { project, ...OWN_WORKTREE, mode: draft.mode }))
 }
 
-/** The project and agent stay for the next session. Wider permissions are never carried over unasked. */
+/** The project and agent stay for the next session. Wider permissions and shared folders never carry over unasked. */
 export function clearDraft(): void {
-  useDraft.setState({ prompt: '', name: '', base: '', permissions: '' })
+  useDraft.setState({ prompt: '', name: '', permissions: '', ...OWN_WORKTREE })
 }
 
-export function newSession(project = viewedSession()?.projectId): void {
+/** A draft that was left with nothing typed does not decide where the next session works. */
+export function newSession(project = viewedSession()?.projectId, place?: Partial<Draft>): void {
   if (project) chooseProject(project)
+  if (place || !useDraft.getState().prompt) useDraft.setState({ ...OWN_WORKTREE, ...place })
   openDialog('new-session')
+}
+
+export function newSessionIn({ id, kind, projectId }: Worktree): void {
+  newSession(projectId, kind === 'main' ? { mode: 'in-place' } : { mode: 'worktree', worktree: id })
 }

@@ -1,14 +1,15 @@
-import { FolderMinus, Plus } from 'lucide-react'
+import { GitBranch } from 'lucide-react'
 import type { EngineState } from '../../shared/events'
 import { COLUMNS, type Session } from '../../shared/session'
 import { availableCommands, commands, type Command } from '../app/commands'
-import { openSession } from '../app/navigation'
+import { openSession, openWorktree } from '../app/navigation'
 import { arrange } from '../board/arrangement'
-import { newSession } from '../new-session/draft'
-import { removeProject } from '../projects/project-actions'
+import { projectActions } from '../projects/project-actions'
 import { hasWords, sessionMatches } from '../sessions/search'
 import { sessionActions } from '../sessions/session-actions'
 import { lookOf } from '../sessions/status'
+import { worktreeActions } from '../worktrees/worktree-actions'
+import { spareWorktrees, worktreeLabel } from '../worktrees/worktree-state'
 
 export interface Entry extends Command {
   detail?: string
@@ -21,6 +22,15 @@ const MOST_FOUND = 30
 
 function actionEntries(session: Session): Entry[] {
   return sessionActions(session).map((action) => ({ ...action, detail: session.name }))
+}
+
+function worktreeEntries(state: EngineState): Entry[] {
+  return spareWorktrees(state).flatMap((worktree) => {
+    const project = state.projects.find(({ id }) => id === worktree.projectId)?.name
+    const detail = [project, worktreeLabel(worktree)].filter(Boolean).join(' / ')
+    const open = { title: 'Open worktree', icon: GitBranch, run: () => openWorktree(worktree.id) }
+    return [open, ...worktreeActions(worktree)].map((action) => ({ ...action, detail }))
+  })
 }
 
 /** The palette's groups, by heading. What acts on other sessions or on projects shows only when searched for. */
@@ -44,13 +54,13 @@ export function paletteGroups(state: EngineState, viewed: Session | undefined, q
     ['Commands', found(availableCommands().filter((command) => command !== commands.palette))],
   ]
   if (query) {
-    const projectEntries = state.projects.flatMap((project): Entry[] => [
-      { title: `New session in ${project.name}`, icon: Plus, run: () => newSession(project.id) },
-      { title: `Remove project ${project.name}`, icon: FolderMinus, run: () => removeProject(project) },
-    ])
+    const projectEntries = state.projects.flatMap((project) =>
+      projectActions(project).map((action) => ({ ...action, detail: project.name })),
+    )
     groups.push(
       ['Related sessions', mentioning.slice(0, MOST_FOUND).map(sessionEntry)],
       ['Projects', found(projectEntries)],
+      ['Worktrees', found(worktreeEntries(state)).slice(0, MOST_FOUND)],
       [
         'Other sessions',
         found(others.flatMap(actionEntries))

@@ -1,4 +1,4 @@
-import { FolderMinus, Plus } from 'lucide-react'
+import { FolderMinus, GitBranchPlus, Plus } from 'lucide-react'
 import type { MouseEvent } from 'react'
 import type { Project } from '../../shared/project'
 import { navigate, openDialog } from '../app/navigation'
@@ -7,6 +7,8 @@ import { call } from '../engine/connection'
 import { chooseProject, newSession } from '../new-session/draft'
 import { openMenu } from '../ui/menu'
 import { attempt, toast } from '../ui/toasts'
+import type { Command } from '../app/commands'
+import { confirmFirst } from '../ui/confirm'
 
 export async function addProjectAt(path: string): Promise<void> {
   const { id, name } = await call('project.add', { path })
@@ -25,7 +27,7 @@ export async function addProject(): Promise<void> {
   if (path) await addProjectAt(path)
 }
 
-export async function removeProject({ path, name }: Project): Promise<void> {
+async function removeProject({ path, name }: Project): Promise<void> {
   await call('project.remove', { repo: path })
   toast({ text: `Removed ${name}. Its files stay.`, action: { title: 'Undo', run: () => addProjectAt(path) } })
 }
@@ -35,9 +37,27 @@ export async function startDemo(): Promise<void> {
   await call('demo.start', {})
 }
 
+export const isDemo = ({ path }: Project) => path.endsWith('/demo/sennit-demo')
+
+export function removeDemo(): void {
+  confirmFirst({
+    title: 'Remove the demo?',
+    text: 'Its sessions, its sample repository and its scripted agent go for good. You can start it again at any time.',
+    answer: 'Remove the demo',
+    run: () => call('demo.remove', {}),
+  })
+}
+
+export function projectActions(project: Project): Command[] {
+  return [
+    { title: 'New session', icon: Plus, run: () => newSession(project.id, {}) },
+    { title: 'New worktree', icon: GitBranchPlus, run: () => openDialog('new-worktree', project.id) },
+    isDemo(project)
+      ? { title: 'Remove the demo', icon: FolderMinus, run: removeDemo }
+      : { title: 'Remove project', icon: FolderMinus, run: () => removeProject(project) },
+  ]
+}
+
 export function openProjectMenu(event: MouseEvent, project: Project): void {
-  openMenu(event, project.name, [
-    { title: 'New session', icon: Plus, run: () => attempt(() => newSession(project.id)) },
-    { title: 'Remove project', icon: FolderMinus, run: () => attempt(() => removeProject(project)) },
-  ])
+  openMenu(event, project.name, projectActions(project))
 }

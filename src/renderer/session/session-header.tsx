@@ -6,6 +6,7 @@ import { openSessionMenu, sessionActions } from '../sessions/session-actions'
 import { lookOf, StatusIcon } from '../sessions/status'
 import { IconButton } from '../ui/button'
 import { ScreenHeader, Title } from '../ui/layout'
+import { SessionChips } from '../sessions/session-chips'
 
 export function SessionHeader({ session }: { session: Session }) {
   const base = useEngineState(({ worktrees }) => worktrees.find(({ id }) => id === session.worktreeId)?.base)
@@ -23,11 +24,14 @@ export function SessionHeader({ session }: { session: Session }) {
           {session.branch ?? 'No branch'}
           {base && ` · from ${base}`}
         </span>
+        <span className="flex min-w-0 gap-1.5 *:min-w-0">
+          <SessionChips session={session} />
+        </span>
       </p>
       {sessionActions(session)
         .filter(({ buttonOn }) => buttonOn?.includes('header'))
         .map((action) => (
-          <ActionButton key={`${session.id} ${action.title}`} action={action} />
+          <ActionButton key={`${session.id} ${action.title}`} shrinks action={action} />
         ))}
       <IconButton icon={Ellipsis} label="More actions" onClick={(event) => openSessionMenu(event, session)} />
     </ScreenHeader>

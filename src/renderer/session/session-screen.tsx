@@ -1,4 +1,4 @@
-import { CircleX, Pause, Play, SearchX } from 'lucide-react'
+import { Bot, CircleX, Pause, Play, SearchX } from 'lucide-react'
 import type { Session } from '../../shared/session'
 import { runCommand } from '../app/commands'
 import { useNavigation } from '../app/navigation'
@@ -12,6 +12,8 @@ import { Banner, EmptyState } from '../ui/layout'
 import { SessionHeader } from './session-header'
 import { TabBar } from './tab-bar'
 import { activeTerminal, useSessionView } from './view-state'
+import { UnreadyBanner } from '../worktrees/unready-banner'
+import { setupLog, useUnreadyWorktree } from '../worktrees/worktree-state'
 
 function StoppedBanner({ session }: { session: Session }) {
   const failure = hasFailed(session) ? session.attention?.text : undefined
@@ -28,14 +30,26 @@ function StoppedBanner({ session }: { session: Session }) {
 }
 
 function OpenSession({ session }: { session: Session }) {
-  const terminal = useSessionView((view) => activeTerminal(view, session))
+  const unready = useUnreadyWorktree(session.worktreeId)
+  const terminal = activeTerminal(useSessionView(), session)
   const isAgent = terminal === session.id
   return (
     <>
       <SessionHeader session={session} />
       <TabBar session={session} active={terminal} />
-      {isAgent && session.status === 'stopped' && <StoppedBanner key={`stopped ${terminal}`} session={session} />}
-      <TerminalPane key={terminal} terminal={terminal} pid={isAgent ? session.pid : null} />
+      {unready && <UnreadyBanner worktree={unready} />}
+      {isAgent && !unready && session.status === 'stopped' && (
+        <StoppedBanner key={`stopped ${terminal}`} session={session} />
+      )}
+      {isAgent && unready?.setup && session.pid === null ? (
+        <EmptyState icon={Bot} title="The agent has not started" text="It waits until its worktree is ready." />
+      ) : (
+        <TerminalPane
+          key={terminal === setupLog(unready) ? `${terminal} ${unready?.setup}` : terminal}
+          terminal={terminal}
+          pid={isAgent ? session.pid : null}
+        />
+      )}
     </>
   )
 }
@@ -45,7 +59,7 @@ export function SessionScreen() {
   const session = useEngineState((state) => findSession(state, id))
   if (session) return <OpenSession session={session} />
   return (
-    <EmptyState icon={SearchX} title="This session is gone" text="The engine no longer lists it.">
+    <EmptyState icon={SearchX} title="This session is gone" text="If it was deleted, it is in the trash.">
       <Button onClick={() => runCommand('mission-control')}>Back to Mission Control</Button>
     </EmptyState>
   )

@@ -1,16 +1,21 @@
-import { Bot, Plus, Terminal, X } from 'lucide-react'
+import { Bot, Play, Plus, Terminal, Wrench, X } from 'lucide-react'
 import type { Session } from '../../shared/session'
 import { call } from '../engine/connection'
-import { useAgentLabel } from '../engine/store'
-import { openShell } from '../sessions/session-actions'
+import { useAgentLabel, useEngineState } from '../engine/store'
+import { canRun, openRun, openShell } from '../sessions/session-actions'
 import { IconButton } from '../ui/button'
 import { attempt } from '../ui/toasts'
 import { selectTab } from './view-state'
+import { findWorktree, setupLog, useUnreadyWorktree } from '../worktrees/worktree-state'
 
 export function TabBar({ session, active }: { session: Session; active: string }) {
+  const log = setupLog(useUnreadyWorktree(session.worktreeId))
+  const port = useEngineState((state) => findWorktree(state, session.worktreeId)?.port)
+  const run = { title: port ? `Run :${port}` : 'Run', icon: Play }
   const tabs = [
+    ...(log ? [{ terminal: log, title: 'Set-up', icon: Wrench }] : []),
     { terminal: session.id, title: useAgentLabel(session.agent), icon: Bot },
-    ...session.tabs.map((tab) => ({ ...tab, icon: Terminal })),
+    ...session.tabs.map((tab) => ({ ...tab, icon: Terminal, ...(tab.kind === 'run' && run) })),
   ]
   return (
     <nav aria-label="Tabs" className="flex h-10.5 shrink-0 items-center gap-1 overflow-x-auto border-b px-3">
@@ -27,7 +32,7 @@ export function TabBar({ session, active }: { session: Session; active: string }
             <Icon />
             <span className="max-w-40 truncate">{title}</span>
           </button>
-          {terminal !== session.id && (
+          {terminal !== session.id && terminal !== log && (
             <IconButton
               icon={X}
               label={`Close ${title}`}
@@ -37,6 +42,9 @@ export function TabBar({ session, active }: { session: Session; active: string }
         </span>
       ))}
       <IconButton icon={Plus} label="New shell tab" onClick={() => attempt(() => openShell(session))} />
+      {canRun(session) && session.tabs.every(({ kind }) => kind !== 'run') && (
+        <IconButton icon={Play} label="Run the project" onClick={() => attempt(() => openRun(session))} />
+      )}
     </nav>
   )
 }

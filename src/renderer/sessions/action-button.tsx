@@ -7,10 +7,12 @@ interface ActionButtonProps {
   action: Pick<SessionAction, 'title' | 'icon' | 'run'>
   small?: boolean
   primary?: boolean
+  /** Shows only its icon in a narrow window. */
+  shrinks?: boolean
 }
 
 /** Shows progress while its action runs, and a toast if that fails. */
-export function ActionButton({ action, ...look }: ActionButtonProps) {
+export function ActionButton({ action, shrinks, ...look }: ActionButtonProps) {
   const [busy, setBusy] = useState(false)
   async function run() {
     setBusy(true)
@@ -21,8 +23,14 @@ export function ActionButton({ action, ...look }: ActionButtonProps) {
     }
   }
   return (
-    <Button icon={action.icon} busy={busy} onClick={(event) => (event.stopPropagation(), attempt(run))} {...look}>
-      {action.title}
+    <Button
+      title={shrinks ? action.title : undefined}
+      icon={action.icon}
+      busy={busy}
+      onClick={(event) => (event.stopPropagation(), attempt(run))}
+      {...look}
+    >
+      <span className={shrinks ? 'max-[1200px]:sr-only' : undefined}>{action.title}</span>
     </Button>
   )
 }

@@ -4,7 +4,7 @@ import { arrange } from '../board/arrangement'
 import { call } from '../engine/connection'
 import { engineState, useEngineState } from '../engine/store'
 import { selectTab } from '../session/view-state'
-import { toast } from '../ui/toasts'
+import { toast, toastFailures } from '../ui/toasts'
 
 export const isInterrupted = ({ stopReason }: Session) => stopReason === 'interrupted'
 
@@ -18,12 +18,10 @@ export function openNextNeedingYou(): void {
   const viewed = viewedSession()
   const next = waiting[(waiting.findIndex(({ id }) => id === viewed?.id) + 1) % waiting.length]
   if (!next) return toast({ text: 'Nobody needs you right now.' })
-  selectTab(next.id, next.id)
+  selectTab(next.id, null)
   openSession(next.id)
 }
 
 export async function resumeInterrupted(): Promise<void> {
-  const { failed } = await call('session.resumeInterrupted', {})
-  if (failed.length > 0)
-    toast({ failed: true, text: failed.map(({ name, reason }) => `${name}: ${reason}`).join('\n') })
+  toastFailures((await call('session.resumeInterrupted', {})).failed)
 }

@@ -1,13 +1,31 @@
-import { Check, Copy, ExternalLink, GitBranch, Play, Square, SquareTerminal } from 'lucide-react'
+import {
+  Check,
+  Copy,
+  ExternalLink,
+  Eye,
+  GitBranch,
+  GitFork,
+  Pencil,
+  Play,
+  ScrollText,
+  Square,
+  SquareTerminal,
+  Trash2,
+} from 'lucide-react'
 import type { MouseEvent } from 'react'
 import { columnOf, type Session } from '../../shared/session'
 import type { Command } from '../app/commands'
-import { openSession } from '../app/navigation'
+import { openDialog, openSession } from '../app/navigation'
 import { call } from '../engine/connection'
 import { selectTab } from '../session/view-state'
 import { openMenu } from '../ui/menu'
-import { attempt, toast } from '../ui/toasts'
+import { toast } from '../ui/toasts'
 import { hasFailed } from './status'
+import { engineState } from '../engine/store'
+import { deleteSessions } from '../trash/trash-actions'
+import { copy } from '../ui/clipboard'
+import { remedies } from '../worktrees/worktree-actions'
+import { setupLog, unreadyWorktree } from '../worktrees/worktree-state'
 
 export interface SessionAction extends Omit<Command, 'available'> {
   applies?: boolean
@@ -24,29 +42,70 @@ async function stop(session: Session): Promise<void> {
   toast({ text: `Stopped ${session.name}.`, action: { title: 'Undo', run: () => resume(session) } })
 }
 
-export async function openShell({ id }: Session): Promise<void> {
-  selectTab(id, (await call('tab.open', { session: id })).terminal)
+function showTab({ id }: Session, terminal: string | null): void {
+  selectTab(id, terminal)
   openSession(id)
 }
 
-async function copy(text: string): Promise<void> {
-  await navigator.clipboard.writeText(text)
-  toast({ text: `Copied ${text}` })
+export async function openShell(session: Session): Promise<void> {
+  showTab(session, (await call('tab.open', { session: session.id })).terminal)
 }
+
+/** A `run` command in a sennit.toml that nobody has approved leads to its approval. */
+export async function openRun(session: Session): Promise<void> {
+  const { run, file } = await call('project.commands', { worktree: session.worktreeId })
+  if (!run && file && !file.approved) return openDialog('approve', session.worktreeId)
+  showTab(session, (await call('tab.open', { session: session.id, kind: 'run' })).terminal)
+}
+
+export const canRun = ({ projectId, mirrorOf }: Session) => projectId !== null && mirrorOf === null
 
 /** What can be done to a session now. Feeds its card, its menu, its header, the palette and the shortcuts. */
 export function sessionActions(session: Session): SessionAction[] {
   const { id, status, branch, worktreeId, worktreePath } = session
   const isStopped = status === 'stopped'
+  const unready = unreadyWorktree(engineState(), worktreeId)
+  const isOriginal = !unready && session.mirrorOf === null
   const actions: SessionAction[] = [
-    { title: 'Resume', icon: Play, applies: isStopped, buttonOn: ['card'], cardKey: 'R', run: () => resume(session) },
+    ...remedies(unready).map((action): SessionAction => ({ ...action, buttonOn: ['card'] })),
+    {
+      title: 'Show log',
+      icon: ScrollText,
+      applies: setupLog(unready) !== undefined,
+      buttonOn: ['card'],
+      run: () => showTab(session, null),
+    },
+    {
+      title: 'Resume',
+      icon: Play,
+      applies: isStopped && !unready,
+      buttonOn: ['card'],
+      cardKey: 'R',
+      run: () => resume(session),
+    },
     {
       title: 'Clear',
       icon: Check,
-      applies: columnOf(session) === 'done' || hasFailed(session),
+      applies: columnOf(session) === 'done' || (hasFailed(session) && !unready),
       buttonOn: ['card', 'header'],
       cardKey: 'C',
       run: () => call('session.clear', { sessions: [id] }),
+    },
+    {
+      title: 'Fork',
+      icon: GitFork,
+      applies: isOriginal && session.projectId !== null,
+      buttonOn: ['header'],
+      cardKey: 'F',
+      run: () => openDialog('fork', id),
+    },
+    {
+      title: 'Add reviewer',
+      icon: Eye,
+      applies: isOriginal,
+      buttonOn: ['header'],
+      cardKey: 'A',
+      run: () => openDialog('reviewer', id),
     },
     { title: 'Stop', icon: Square, applies: !isStopped, buttonOn: ['header'], run: () => stop(session) },
     {
@@ -58,13 +117,15 @@ export function sessionActions(session: Session): SessionAction[] {
       run: () => call('worktree.openInEditor', { worktree: worktreeId }),
     },
     { title: 'New shell tab', icon: SquareTerminal, key: 'T', run: () => openShell(session) },
+    { title: 'Run the project', icon: Play, applies: canRun(session) && !unready, run: () => openRun(session) },
+    { title: 'Rename', icon: Pencil, cardKey: 'F2', run: () => openDialog('rename', id) },
     { title: 'Copy path', icon: Copy, run: () => copy(worktreePath) },
     { title: 'Copy branch name', icon: GitBranch, applies: branch !== null, run: () => copy(branch ?? '') },
+    { title: 'Delete', icon: Trash2, cardKey: 'DELETE', run: () => deleteSessions([session]) },
   ]
   return actions.filter(({ applies = true }) => applies)
 }
 
 export function openSessionMenu(event: MouseEvent, session: Session): void {
-  const items = sessionActions(session).map(({ title, icon, run }) => ({ title, icon, run: () => attempt(run) }))
-  openMenu(event, session.name, items)
+  openMenu(event, session.name, sessionActions(session))
 }

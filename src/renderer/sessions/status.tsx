@@ -1,6 +1,8 @@
 import clsx from 'clsx'
 import { Circle, CircleAlert, CircleCheck, CircleDotDashed, CirclePause, CircleX, type LucideIcon } from 'lucide-react'
 import { columnOf, type Column, type Session } from '../../shared/session'
+import { engineState } from '../engine/store'
+import { unreadyWorktree } from '../worktrees/worktree-state'
 
 export interface Look {
   label: string
@@ -20,7 +22,8 @@ const NEEDS_YOU: Look = { ...COLUMN_LOOKS.attention, label: 'Needs you' }
 const FAILED: Look = { label: 'Failed', icon: CircleX, color: 'text-danger' }
 const STOPPED: Look = { label: 'Stopped', icon: CirclePause, color: 'text-muted' }
 
-export function hasFailed({ attention }: Session): boolean {
+export function hasFailed({ attention, worktreeId }: Session): boolean {
+  if (attention?.kind === 'setup') return unreadyWorktree(engineState(), worktreeId)?.setup !== 'approval'
   return attention !== null && attention.kind !== 'permission' && attention.kind !== 'question'
 }
 

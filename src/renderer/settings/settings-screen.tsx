@@ -9,6 +9,9 @@ import { ScreenHeader, Title } from '../ui/layout'
 import { attempt } from '../ui/toasts'
 import { AgentList, agentOptions } from './agent-list'
 import { SavedInput, Section, Setting } from './setting-rows'
+import { useNavigation } from '../app/navigation'
+import { Doctor } from './doctor'
+import { StartAtLogin } from './start-at-login'
 
 const THEMES: { value: Settings['theme']; label: string }[] = [
   { value: 'system', label: 'System' },
@@ -21,6 +24,7 @@ const save = (change: Partial<Settings>) => attempt(() => call('settings.set', c
 export function SettingsScreen() {
   const { settings, path } = useEngineState(({ config }) => config)
   const agents = useEngine((store) => store.agents)
+  const section = useNavigation(({ route }) => route.section)
   return (
     <>
       <ScreenHeader>
@@ -85,6 +89,7 @@ export function SettingsScreen() {
                 />
               )}
             </Setting>
+            <StartAtLogin />
             {desktop && (
               <>
                 <Setting label="Notifications" hint="When a session needs you or finishes a turn">
@@ -111,6 +116,7 @@ export function SettingsScreen() {
           <Section title="Agents on this machine">
             <AgentList />
           </Section>
+          <Doctor key={section} runAtOnce={section === 'doctor'} />
           <Section title="Shortcuts">
             {allCommands.map(
               ({ title, key }) =>

@@ -3,7 +3,8 @@ import { persist } from 'zustand/middleware'
 import { useNavigation } from '../app/navigation'
 import { useEngineState } from '../engine/store'
 import { LongList } from '../ui/long-list'
-import { ProjectRow, SessionRow, WorktreeRow } from './rows'
+import { ProjectRow, SessionRow } from './rows'
+import { SpareRow, WorktreeRow } from './worktree-rows'
 import { treeRows } from './tree'
 
 const useFolded = create(persist<{ folded: string[] }>(() => ({ folded: [] }), { name: 'sennit.sidebar' }))
@@ -16,7 +17,7 @@ function toggle(id: string): void {
 
 export function ProjectTree() {
   const state = useEngineState((whole) => whole)
-  const open = useNavigation(({ route }) => route.session)
+  const open = useNavigation(({ route }) => route.session ?? route.worktree)
   const rows = treeRows(state, useFolded().folded)
   if (rows.length === 0) return <p className="px-2 py-1 text-muted">No projects yet</p>
   return (
@@ -24,7 +25,8 @@ export function ProjectTree() {
       {(row) => {
         const key = `${row.kind} ${row.id}`
         if (row.kind === 'project') return <ProjectRow key={key} row={row} onToggle={toggle} />
-        if (row.kind === 'worktree') return <WorktreeRow key={key} worktree={row.worktree} />
+        if (row.kind === 'spare') return <SpareRow key={key} row={row} onToggle={toggle} />
+        if (row.kind === 'worktree') return <WorktreeRow key={key} row={row} isOpen={row.id === open} />
         return <SessionRow key={key} session={row.session} depth={row.depth} isOpen={row.id === open} />
       }}
     </LongList>

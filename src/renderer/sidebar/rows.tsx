@@ -1,7 +1,6 @@
 import clsx from 'clsx'
-import { ChevronDown, ChevronRight, Ellipsis, GitBranch, Plus } from 'lucide-react'
+import { ChevronDown, ChevronRight, Ellipsis, Eye, Plus } from 'lucide-react'
 import { memo } from 'react'
-import type { Worktree } from '../../shared/project'
 import type { Session } from '../../shared/session'
 import { openSession } from '../app/navigation'
 import { newSession } from '../new-session/draft'
@@ -17,6 +16,8 @@ export const ROW =
 const INDENT_PX = 14
 /** Deeper families stay at this indent, so that their names still fit. */
 const DEEPEST_INDENT = 4
+
+export const indent = (depth: number) => ({ paddingLeft: 8 + INDENT_PX * (1 + Math.min(depth, DEEPEST_INDENT)) })
 
 export function AttentionCount({ count }: { count: number }) {
   if (count === 0) return null
@@ -53,19 +54,10 @@ export function ProjectRow({ row, onToggle }: { row: Row & { kind: 'project' }; 
             className="opacity-0 group-hover:opacity-100 focus-visible:opacity-100"
             onClick={(event) => openProjectMenu(event, project)}
           />
-          <IconButton icon={Plus} label={`Start a session in ${project.name}`} onClick={() => newSession(id)} />
+          <IconButton icon={Plus} label={`Start a session in ${project.name}`} onClick={() => newSession(id, {})} />
         </>
       )}
     </div>
-  )
-}
-
-export function WorktreeRow({ worktree }: { worktree: Worktree }) {
-  return (
-    <p title={worktree.path} className="flex h-7 shrink-0 items-center gap-2 pl-5.5 text-muted">
-      <GitBranch />
-      <span className="truncate">{worktree.branch ?? worktree.name}</span>
-    </p>
   )
 }
 
@@ -76,12 +68,13 @@ export const SessionRow = memo(function SessionRow(props: { session: Session; de
       aria-current={isOpen ? 'page' : undefined}
       title={session.name}
       className={clsx(ROW, session.status === 'stopped' && !session.attention && 'text-muted')}
-      style={{ paddingLeft: 8 + INDENT_PX * (1 + Math.min(depth, DEEPEST_INDENT)) }}
+      style={indent(depth)}
       onClick={() => openSession(session.id)}
       onContextMenu={(event) => openSessionMenu(event, session)}
     >
       <StatusIcon session={session} />
       <span className="truncate">{session.name}</span>
+      {session.mirrorOf && <Eye aria-label="Read-only" className="size-3 text-muted" />}
     </button>
   )
 })

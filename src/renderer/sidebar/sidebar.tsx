@@ -49,6 +49,7 @@ export function Sidebar() {
         <ProjectTree />
       </div>
       <div className="p-2">
+        <ScreenLink screen="trash" command="trash" />
         <ScreenLink screen="settings" command="settings" />
       </div>
       {drop.isOver && (

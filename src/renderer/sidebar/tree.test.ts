@@ -19,12 +19,24 @@ test('children nest, and a worktree shows only when sessions share it', () => {
     'project api',
     '0 lead',
     '1 child',
-    'worktree shared',
+    '0 shared',
     '1 left',
     '1 right',
     'project web',
     '0 abroad',
   ])
+})
+
+test('a mirror sits under its source, and worktrees with no session wait behind one row', () => {
+  const worktrees = [{ id: 'lead' }, { id: 'main' }, { id: 'extra', includedIn: 'other' }]
+  const mirrored = {
+    projects: [{ id: 'api' }],
+    worktrees: worktrees.map((each) => ({ ...each, projectId: 'api' })),
+    sessions: [session('lead'), session('review', { mirrorOf: 'lead', worktreeId: 'lead' })],
+  }
+  const shown = (toggled) => treeRows(mirrored, toggled).map(({ kind, id, depth }) => `${depth ?? kind} ${id}`)
+  expect(shown([])).toEqual(['project api', '0 lead', '1 review', 'spare api spare'])
+  expect(shown(['api spare'])).toEqual([...shown([]), '1 main'])
 })
 
 test('a folded project still counts who needs you', () => {

@@ -6,7 +6,6 @@ import { Button } from '../ui/button'
 import { useFileDrop } from '../ui/file-drop'
 import { Banner } from '../ui/layout'
 import { openMenu } from '../ui/menu'
-import { attempt } from '../ui/toasts'
 import { FindBar } from './find-bar'
 import { copySelection } from './screen'
 import { pasteable, quotedPaths } from './typed-text'
@@ -35,7 +34,7 @@ export function TerminalPane({ terminal, pid }: { terminal: string; pid: number 
     if (!xterm) return
     openMenu(event, 'Terminal', [
       { title: 'Copy', icon: Copy, run: () => copySelection(xterm) },
-      { title: 'Paste', icon: ClipboardPaste, run: () => attempt(() => navigator.clipboard.readText().then(paste)) },
+      { title: 'Paste', icon: ClipboardPaste, run: () => navigator.clipboard.readText().then(paste) },
       { title: 'Select all', icon: TextSelect, run: () => xterm.selectAll() },
       { title: 'Find', icon: Search, run: findInTerminal },
     ])

@@ -2,11 +2,12 @@ import type { LucideIcon } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
 import type { MouseEvent } from 'react'
 import { create } from 'zustand'
+import { attempt } from './toasts'
 
 interface MenuItem {
   title: string
   icon: LucideIcon
-  run: () => void
+  run: () => unknown
 }
 
 interface OpenMenu {
@@ -51,7 +52,7 @@ export function Menu() {
           className="z-30 min-w-48 rounded-lg border border-edge bg-card p-1 shadow-float outline-none"
         >
           {items.map(({ title, icon: Icon, run }) => (
-            <DropdownMenu.Item key={title} className={MENU_ROW} onSelect={run}>
+            <DropdownMenu.Item key={title} className={MENU_ROW} onSelect={() => attempt(run)}>
               <Icon className="text-muted" />
               {title}
             </DropdownMenu.Item>

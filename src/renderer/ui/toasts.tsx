@@ -9,7 +9,9 @@ interface Toast {
   text: string
   /** A failure stays until it is dismissed. */
   failed?: boolean
-  action?: { title: string; run: () => Promise<unknown> }
+  /** Stays until it is dismissed, though nothing failed. */
+  stays?: boolean
+  action?: { title: string; run: () => unknown }
 }
 
 /** Long enough to read a sentence and reach for its button. */
@@ -27,6 +29,11 @@ export function toast(added: Toast): void {
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts, added].slice(-MOST_SHOWN) }))
 }
 
+export function toastFailures(failures: { name: string; reason: string }[]): void {
+  const text = failures.map(({ name, reason }) => `${name}: ${reason}`).join('\n')
+  if (text) toast({ failed: true, text })
+}
+
 /** Does something the user asked for, and tells them if it fails. */
 export function attempt(work: () => unknown): void {
   new Promise((resolve) => resolve(work())).catch((error: unknown) => toast({ text: explain(error), failed: true }))
@@ -35,7 +42,7 @@ export function attempt(work: () => unknown): void {
 function ToastRow({ shown }: { shown: Toast }) {
   const { text, failed, action } = shown
   useEffect(() => {
-    const timer = shown.failed ? undefined : setTimeout(() => dismiss(shown.text), SHOWN_MS)
+    const timer = shown.failed || shown.stays ? undefined : setTimeout(() => dismiss(shown.text), SHOWN_MS)
     return () => clearTimeout(timer)
   }, [shown])
   return (

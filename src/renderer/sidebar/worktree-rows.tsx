@@ -1,0 +1,41 @@
+import clsx from 'clsx'
+import { ChevronDown, ChevronRight, FolderX, GitBranch } from 'lucide-react'
+import { openWorktree } from '../app/navigation'
+import { call } from '../engine/connection'
+import { attempt } from '../ui/toasts'
+import { openWorktreeMenu } from '../worktrees/worktree-actions'
+import { worktreeLabel } from '../worktrees/worktree-state'
+import { indent, ROW } from './rows'
+import type { Row } from './tree'
+
+export function SpareRow({ row, onToggle }: { row: Row & { kind: 'spare' }; onToggle: (id: string) => void }) {
+  const { id, repo, count, isFolded } = row
+  function toggle() {
+    onToggle(id)
+    // Listing has the engine look for worktrees made outside it.
+    if (isFolded) attempt(() => call('worktree.list', { repo }))
+  }
+  return (
+    <button aria-expanded={!isFolded} className={clsx(ROW, 'text-xs text-muted')} style={indent(0)} onClick={toggle}>
+      {isFolded ? <ChevronRight /> : <ChevronDown />}
+      <span className="truncate">{count === 1 ? '1 unused worktree' : `${count} unused worktrees`}</span>
+    </button>
+  )
+}
+
+export function WorktreeRow({ row, isOpen }: { row: Row & { kind: 'worktree' }; isOpen: boolean }) {
+  const { worktree, depth } = row
+  return (
+    <button
+      aria-current={isOpen ? 'page' : undefined}
+      title={worktree.path}
+      className={clsx(ROW, 'text-muted')}
+      style={indent(depth)}
+      onClick={() => openWorktree(worktree.id)}
+      onContextMenu={(event) => openWorktreeMenu(event, worktree)}
+    >
+      {worktree.missing ? <FolderX aria-label="Missing" className="text-danger" /> : <GitBranch />}
+      <span className="truncate">{worktreeLabel(worktree)}</span>
+    </button>
+  )
+}

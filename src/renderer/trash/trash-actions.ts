@@ -1,0 +1,90 @@
+import { create } from 'zustand'
+import type { Output } from '../../shared/contract'
+import type { TrashEntry } from '../../shared/contract/trash'
+import { explain } from '../../shared/errors'
+import type { Worktree } from '../../shared/project'
+import type { Session } from '../../shared/session'
+import { navigate, openSession, openWorktree, useNavigation } from '../app/navigation'
+import { call } from '../engine/connection'
+import { confirmFirst } from '../ui/confirm'
+import { toast, toastFailures } from '../ui/toasts'
+
+interface Trash {
+  entries?: TrashEntry[]
+  size?: Output<'trash.size'>
+  error?: string
+}
+
+export const useTrash = create<Trash>(() => ({}))
+
+/** The list does not wait for the sizes, which take a walk of the disk. */
+export async function refreshTrash(): Promise<void> {
+  try {
+    useTrash.setState({ entries: await call('trash.list', {}), error: undefined })
+    useTrash.setState({ size: await call('trash.size', {}) })
+  } catch (error) {
+    useTrash.setState({ error: explain(error) })
+  }
+}
+
+async function bringBack({ id }: TrashEntry) {
+  const restored = await call('trash.restore', { entry: id })
+  if (restored.notes.length > 0) toast({ stays: true, text: restored.notes.join('\n') })
+  return restored
+}
+
+export async function restore(entry: TrashEntry): Promise<void> {
+  const { session, worktree } = await bringBack(entry)
+  const run = () => (session ? openSession(session.id) : openWorktree(worktree.id))
+  toast({ text: `Restored ${session?.name ?? entry.name}.`, action: { title: 'Open', run } })
+}
+
+/** Oldest first, so that a reviewer finds its source. What was live is resumed. */
+async function undoDelete(deleted: TrashEntry[], sessions: Session[]): Promise<void> {
+  const failed = []
+  for (const { id, name, status } of sessions.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt))) {
+    const entry = deleted.find(({ session }) => session?.id === id)
+    try {
+      const back = entry && (await bringBack(entry)).session
+      if (back && status !== 'stopped') await call('session.resume', { session: back.id })
+    } catch (error) {
+      failed.push({ name, reason: explain(error) })
+    }
+  }
+  toastFailures(failed)
+}
+
+export async function deleteSessions(sessions: Session[]): Promise<void> {
+  const ids = sessions.map(({ id }) => id)
+  if (ids.includes(useNavigation.getState().route.session ?? '')) navigate({ screen: 'board' })
+  const { deleted, failed } = await call('session.delete', { sessions: ids })
+  toastFailures(failed)
+  const [first] = deleted
+  if (!first) return
+  toast({
+    text: `Moved ${deleted.length === 1 ? first.name : `${deleted.length} sessions`} to the trash.`,
+    action: { title: 'Undo', run: () => undoDelete(deleted, sessions) },
+  })
+}
+
+export async function deleteAll(kind: 'done' | 'stopped'): Promise<void> {
+  const { sessions } = await call('session.select', { [kind]: true })
+  if (sessions.length > 0) await deleteSessions(sessions)
+  else toast({ text: `There is no ${kind} session to delete.` })
+}
+
+export async function removeWorktree({ id }: Worktree): Promise<void> {
+  const entry = await call('worktree.remove', { worktree: id })
+  if (useNavigation.getState().route.worktree === id) navigate({ screen: 'board' })
+  toast({ text: `Moved ${entry.name} to the trash.`, action: { title: 'Undo', run: () => bringBack(entry) } })
+}
+
+/** Erases one entry, or with none the whole trash. */
+export function erase(entry?: TrashEntry): void {
+  confirmFirst({
+    title: entry ? `Erase ${entry.name}?` : 'Empty the trash?',
+    text: 'Uncommitted and ignored files go for good. Branches stay. This cannot be undone.',
+    answer: 'Erase for good',
+    run: () => call('trash.empty', { entries: entry && [entry.id] }).finally(() => void refreshTrash()),
+  })
+}

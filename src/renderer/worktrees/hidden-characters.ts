@@ -1,0 +1,6 @@
+/** Control and direction characters would have a command read differently from how it runs. */
+export function spellOutHidden(text: string): string {
+  return text.replaceAll(/(?!\r\n|[\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character, offset: number) =>
+    offset === 0 && character === '\uFEFF' ? '' : `‹U+${character.codePointAt(0)?.toString(16).toUpperCase()}›`,
+  )
+}
