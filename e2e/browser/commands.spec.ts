@@ -11,14 +11,9 @@ test('the palette reaches sessions, their actions and settings, which are saved'
   const { worktreePath } = await ui.start(repo, 'auth')
   await ui.start(repo, 'billing')
   await ui.open()
-  async function run(query) {
-    await ui.shortcut('K')
-    await page.getByRole('combobox', { name: 'Search sessions and commands' }).fill(query)
-    await page.keyboard.press('Enter')
-  }
-  await run('stop bill')
+  await ui.palette('stop bill')
   await sennit.reaches('billing', { status: 'stopped' })
-  await run('dark theme')
+  await ui.palette('dark theme')
   await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark')
 
   const opened = join(sennit.root, 'opened')
@@ -27,11 +22,11 @@ test('the palette reaches sessions, their actions and settings, which are saved'
   await page.getByLabel('Editor').fill('my-editor')
   await page.getByLabel('Terminal font size').fill('18')
   await page.keyboard.press('Enter')
-  await run('auth')
+  await ui.palette('auth')
   await expect(ui.terminal).toHaveCSS('font-size', '18px')
   await page.getByRole('button', { name: 'Editor' }).click()
   await expect(() => expect(readFileSync(opened, 'utf8')).toBe(worktreePath)).toPass()
 
-  await run('remove project')
+  await ui.palette('remove project')
   await expect(page.getByRole('alert')).toContainText('session')
 })

@@ -44,8 +44,11 @@ test('a session that cannot start says why and keeps the prompt', async ({ page,
   expect(await sennit.call('session.list')).toHaveLength(1)
 })
 
-test('"Try the demo" fills the board', async ({ page, ui }) => {
+test('"Try the demo" fills the board, and removing it leaves nothing', async ({ page, ui }) => {
   await ui.open()
   await page.getByRole('button', { name: 'Try the demo' }).click()
   await expect(ui.column('Need Attention').getByRole('article').first()).toBeVisible()
+  await ui.palette('remove the demo')
+  await ui.button('Remove the demo').click()
+  await expect(page.getByText('Welcome to Sennit')).toBeVisible()
 })

@@ -40,6 +40,8 @@ export const test = base.extend({
     const column = (name) => page.getByRole('region', { name, exact: true })
     const sidebar = page.getByRole('navigation', { name: 'Sidebar' })
 
+    const shortcut = (key) => page.keyboard.press(`${process.platform === 'darwin' ? 'Meta' : 'Control+Shift'}+${key}`)
+
     await use({
       async open() {
         const { origin, singleUseToken } = await sennit.call('browser.access')
@@ -56,7 +58,13 @@ export const test = base.extend({
       sidebar,
       openSession: (name) => sidebar.getByTitle(name, { exact: true }).click(),
       terminal: page.getByRole('region', { name: 'Terminal' }).locator('.xterm-rows'),
-      shortcut: (key) => page.keyboard.press(`${process.platform === 'darwin' ? 'Meta' : 'Control+Shift'}+${key}`),
+      shortcut,
+      async palette(query) {
+        await shortcut('K')
+        await page.getByRole('combobox', { name: 'Search sessions and commands' }).fill(query)
+        await page.keyboard.press('Enter')
+      },
+      button: (name, within = page) => within.getByRole('button', { name, exact: true }),
       async expectAccessible() {
         // What a program prints, and in which colours, is not the window's to decide.
         const { violations } = await new AxeBuilder({ page }).exclude('.xterm-rows').analyze()
