@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { agentTest } from './fixtures'
+import { answerDialog } from './keys'
 
 const test = agentTest('codex')
 const configOf = (sennit) => join(sennit.home, '.codex/config.toml')
@@ -29,8 +30,31 @@ for (const permissions of [undefined, 'edits', 'auto']) {
       [],
     )
     expect(sennit.git(repo, 'config', '--list')).not.toContain('made.by')
+
+    model.on('Commit again', { run: 'git commit --allow-empty -m "From the fork"' }, { reply: 'Again.' })
+    const fork = await sennit.call('session.fork', { session: 'commit', name: 'fork', prompt: 'Commit again' })
+    await sennit.reaches('fork', { status: 'done', lastReply: 'Again.' })
+    expect(sennit.git(repo, 'log', '-1', '--format=%s', fork.branch)).toBe('From the fork')
   })
 }
+
+test('even an approved command of a Codex mirror can write to its scratch folder and not the worktree', async ({
+  sennit,
+  model,
+  start,
+}) => {
+  const { worktreePath } = await start('author', { agent: 'shell' })
+  writeFileSync(join(worktreePath, 'new.txt'), 'Just written\n')
+  const run = 'cp new.txt "$SENNIT_SCRATCH_PATH/copy" && cat "$SENNIT_SCRATCH_PATH/copy"; touch made'
+  model.on('Review it', { run, escalate: true }, { reply: 'Reviewed.' })
+  await sennit.call('session.create', { name: 'review', agent: 'codex', mirror: 'author', prompt: 'Review it' })
+  await sennit.reaches('review', ({ attention }) => attention?.detail === run)
+  expect(JSON.stringify(model.requests[0].body)).toContain('`sandbox_mode` is `read-only`')
+  await answerDialog(sennit, 'review', 'y')
+  await sennit.reaches('review', { status: 'done', lastReply: 'Reviewed.' })
+  expect(model.requests.at(-1).messages.at(-1).text).toMatch(/Just written\n.*Read-only file system/)
+  expect(existsSync(join(worktreePath, 'made'))).toBe(false)
+})
 
 for (const choice of ['sandbox_mode = "read-only"', 'default_permissions = ":read-only"']) {
   test(`a user’s ${choice} stays read-only`, async ({ sennit, repo, model, start }) => {

@@ -4,7 +4,7 @@ import { expect } from 'vitest'
 import { columnOf } from '../../src/shared/session'
 import { writeFiles } from '../sandbox'
 import { agentTest } from './fixtures'
-import { answerDialog, press } from './keys'
+import { answerDialog, press, typeAsPerson } from './keys'
 
 const test = agentTest('codex')
 const ESC = '\x1b'
@@ -80,11 +80,14 @@ test('a denial, an API error and Esc each end "running", and resume goes on from
   await press(sennit, 'api', ESC)
   expect(await sennit.reaches('api', { status: 'idle' })).toMatchObject({ attention: null, activity: 'Interrupted' })
 
-  await press(sennit, 'api', 'half a thought')
+  await typeAsPerson(sennit, 'api', '\x1b[200~half a thought\x1b[201~')
   await sennit.shows('api', 'half a thought')
   await sennit.cli('type', 'api', 'Carry on')
   await sennit.reaches('api', { status: 'done', lastReply: 'Carried on.' })
   expect(model.promptsWith('Carry on').at(-1).trim()).toBe('Carry on')
+
+  await press(sennit, 'api', `${ESC}[A${ESC}[A`)
+  await sennit.shows('api', 'half a thought')
 
   await sennit.cli('stop', 'api')
   await sennit.reaches('api', { status: 'stopped', attention: null })

@@ -71,6 +71,8 @@ export interface Agent {
   pastesByLine?: boolean
   /** The key that puts what is in its input box aside until the next prompt has been sent. */
   stashKey?: string
+  /** For one without a stash: keys that empty its input box, sent only after a person has typed there. */
+  clearDraftKeys?: string
   /** Can start in another folder from a copy of a conversation. */
   canFork?: boolean
   /** The files and folders of its own that it must be able to write, even as a mirror. */

@@ -43,8 +43,10 @@ export async function sandboxArguments(launch: Launch): Promise<string[]> {
   const { permissions, readOnly, extraFolders, env } = launch
   // macOS does not nest sandboxes, so Codex's own is all that confines a mirror, and nobody may approve a way out.
   if (readOnly && process.platform === 'darwin') return ['--sandbox=read-only', '--ask-for-approval=never']
+  // Inside Sennit's sandbox, `workspace-write` could not start: it makes mount points in the worktree.
+  if (readOnly && permissions !== 'bypass') return ['--sandbox=read-only']
   const mode = permissions ? MODES[permissions] : []
-  if (readOnly || permissions === 'ask' || permissions === 'bypass') return mode
+  if (permissions === 'ask' || permissions === 'bypass') return mode
   const folders = [...extraFolders, ...commitFolders(await launch.gitFolders())]
   if (permissions || folders.length === 0) return [...mode, ...folders.map((folder) => `--add-dir=${folder}`)]
   // `--add-dir` is fatal in a read-only sandbox, while this is ignored there. It replaces the user's list.

@@ -18,6 +18,9 @@ export const codex: Agent = {
   takesPermissions: true,
   reportsStatus: true,
   canFork: true,
+  hasOwnSandbox: true,
+  // Ctrl+C moves a draft to the history. The space is there because on an empty box it would interrupt or quit.
+  clearDraftKeys: '\x1b[200~ \x1b[201~\x03',
   statePaths: (env) => [codexHome(env)],
 
   async launch(launch) {

@@ -63,7 +63,8 @@ export function createTyping(services: {
       const paste = isAgent || (monitor.terminalOf(id)?.bracketedPaste ?? false)
       const writes = keystrokes(text, { paste, byLine: agent?.pastesByLine ?? false, isAgent })
       // The box may hold a person's draft, or a prompt that Esc put back, and the text must not join either.
-      if (agent?.stashKey && text.trim()) writes.unshift(agent.stashKey)
+      const makeRoom = agent?.stashKey ?? (monitor.terminalOf(id)?.draft ? agent?.clearDraftKeys : undefined)
+      if (makeRoom && text.trim()) writes.unshift(makeRoom)
       for (const write of writes.slice(0, -1)) {
         await terminals.write(id, write)
         await delay(BETWEEN_PASTES_MS)
