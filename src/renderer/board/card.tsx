@@ -87,7 +87,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
           <ActionButton key={action.title} small action={action} />
         ))}
         {session.status === 'stopped' && !attention && <Chip icon={Pause}>{whyStopped(session)}</Chip>}
-        {unready?.missing && <Chip icon={FolderX}>Folder missing</Chip>}
+        {unready?.missing && !attention && <Chip icon={FolderX}>Folder missing</Chip>}
         <SessionChips session={session} />
         {parent && <Chip icon={CornerDownRight}>from {parent}</Chip>}
         {home !== column && <Chip icon={ArrowRight}>Moves to {COLUMN_LOOKS[home].label}</Chip>}

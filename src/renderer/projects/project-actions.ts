@@ -1,7 +1,7 @@
-import { FolderMinus, GitBranchPlus, Plus } from 'lucide-react'
+import { FolderMinus, GitBranch, GitBranchPlus, Plus } from 'lucide-react'
 import type { MouseEvent } from 'react'
 import type { Project } from '../../shared/project'
-import { navigate, openDialog } from '../app/navigation'
+import { navigate, openDialog, openWorktree } from '../app/navigation'
 import { desktop } from '../desktop'
 import { call } from '../engine/connection'
 import { chooseProject, newSession } from '../new-session/draft'
@@ -48,10 +48,16 @@ export function removeDemo(): void {
   })
 }
 
+async function openMainCheckout({ path }: Project): Promise<void> {
+  const main = (await call('worktree.list', { repo: path })).find(({ kind }) => kind === 'main')
+  if (main) openWorktree(main.id)
+}
+
 export function projectActions(project: Project): Command[] {
   return [
     { title: 'New session', icon: Plus, run: () => newSession(project.id, {}) },
     { title: 'New worktree', icon: GitBranchPlus, run: () => openDialog('new-worktree', project.id) },
+    { title: 'Main checkout', icon: GitBranch, run: () => openMainCheckout(project) },
     isDemo(project)
       ? { title: 'Remove the demo', icon: FolderMinus, run: removeDemo }
       : { title: 'Remove project', icon: FolderMinus, run: () => removeProject(project) },

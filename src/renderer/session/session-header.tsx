@@ -6,7 +6,6 @@ import { openSessionMenu, sessionActions } from '../sessions/session-actions'
 import { lookOf, StatusIcon } from '../sessions/status'
 import { IconButton } from '../ui/button'
 import { ScreenHeader, Title } from '../ui/layout'
-import { SessionChips } from '../sessions/session-chips'
 
 export function SessionHeader({ session }: { session: Session }) {
   const base = useEngineState(({ worktrees }) => worktrees.find(({ id }) => id === session.worktreeId)?.base)
@@ -23,9 +22,6 @@ export function SessionHeader({ session }: { session: Session }) {
         <span className="truncate select-text">
           {session.branch ?? 'No branch'}
           {base && ` · from ${base}`}
-        </span>
-        <span className="flex min-w-0 gap-1.5 *:min-w-0">
-          <SessionChips session={session} />
         </span>
       </p>
       {sessionActions(session)

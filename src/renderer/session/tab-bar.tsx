@@ -7,6 +7,7 @@ import { IconButton } from '../ui/button'
 import { attempt } from '../ui/toasts'
 import { selectTab } from './view-state'
 import { findWorktree, setupLog, useUnreadyWorktree } from '../worktrees/worktree-state'
+import { SessionChips } from '../sessions/session-chips'
 
 export function TabBar({ session, active }: { session: Session; active: string }) {
   const log = setupLog(useUnreadyWorktree(session.worktreeId))
@@ -45,6 +46,9 @@ export function TabBar({ session, active }: { session: Session; active: string }
       {canRun(session) && session.tabs.every(({ kind }) => kind !== 'run') && (
         <IconButton icon={Play} label="Run the project" onClick={() => attempt(() => openRun(session))} />
       )}
+      <span className="ml-auto flex shrink-0 gap-1.5 pr-1 pl-2">
+        <SessionChips session={session} />
+      </span>
     </nav>
   )
 }

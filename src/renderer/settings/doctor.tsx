@@ -1,5 +1,5 @@
 import { CircleCheck, CircleDashed, CircleX, RotateCw, TriangleAlert } from 'lucide-react'
-import { useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import type { Finding } from '../../shared/contract/system'
 import { useAnswer } from '../engine/use-answer'
 import type { Look } from '../sessions/status'
@@ -35,12 +35,13 @@ function FindingRow({ name, state, detail, fix }: Finding) {
 export function Doctor({ runAtOnce }: { runAtOnce: boolean }) {
   const [request, setRequest] = useState(runAtOnce ? {} : null)
   const { value: findings, error } = useAnswer('system.doctor', request)
+  const top = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    if (runAtOnce) top.current?.scrollIntoView()
+  }, [runAtOnce, findings])
   return (
     <Section title="Doctor">
-      <div
-        ref={runAtOnce ? (row) => row?.parentElement?.parentElement?.scrollIntoView() : undefined}
-        className="flex min-h-12 items-center gap-4 px-4 py-2"
-      >
+      <div ref={top} className="flex min-h-12 scroll-mt-12 items-center gap-4 px-4 py-2">
         <p className="flex-1 text-muted">Checks git, agents, PATH, the sandbox, orphaned worktrees and disk use.</p>
         <Button icon={RotateCw} busy={request !== null && !findings && !error} onClick={() => setRequest({})}>
           {request ? 'Check again' : 'Run checks'}

@@ -6,7 +6,7 @@ import { spareWorktrees } from '../worktrees/worktree-state'
 export type Row =
   | { kind: 'project'; id: string; project: Project | null; isFolded: boolean; needingYou: number }
   | { kind: 'worktree'; id: string; worktree: Worktree; depth: number }
-  | { kind: 'spare'; id: string; repo: string; count: number; isFolded: boolean }
+  | { kind: 'spare'; id: string; count: number; isFolded: boolean }
   | { kind: 'session'; id: string; session: Session; depth: number }
 
 /** Stands for the project of sessions that have none. */
@@ -38,15 +38,15 @@ function sessionRows(sessions: Session[], worktrees: Worktree[]): Row[] {
   })
 }
 
-/** Worktrees with no session share one row, which starts folded. */
+/** Worktrees with no session share one row, which starts folded. The main checkout alone does not earn one. */
 function spareRows(project: Project, spare: Worktree[], toggled: string[]): Row[] {
   const id = `${project.id} spare`
   const own = spare.filter(({ projectId }) => projectId === project.id)
   const isFolded = !toggled.includes(id)
   const rows = own.map((worktree): Row => ({ kind: 'worktree', id: worktree.id, worktree, depth: 1 }))
-  return own.length === 0
+  return own.every(({ kind }) => kind === 'main')
     ? []
-    : [{ kind: 'spare', id, repo: project.path, count: own.length, isFolded }, ...(isFolded ? [] : rows)]
+    : [{ kind: 'spare', id, count: own.length, isFolded }, ...(isFolded ? [] : rows)]
 }
 
 /** `toggled` holds the rows that were folded or unfolded from how they start. */

@@ -1,24 +1,22 @@
 import clsx from 'clsx'
 import { ChevronDown, ChevronRight, FolderX, GitBranch } from 'lucide-react'
 import { openWorktree } from '../app/navigation'
-import { call } from '../engine/connection'
-import { attempt } from '../ui/toasts'
 import { openWorktreeMenu } from '../worktrees/worktree-actions'
 import { worktreeLabel } from '../worktrees/worktree-state'
 import { indent, ROW } from './rows'
 import type { Row } from './tree'
 
 export function SpareRow({ row, onToggle }: { row: Row & { kind: 'spare' }; onToggle: (id: string) => void }) {
-  const { id, repo, count, isFolded } = row
-  function toggle() {
-    onToggle(id)
-    // Listing has the engine look for worktrees made outside it.
-    if (isFolded) attempt(() => call('worktree.list', { repo }))
-  }
+  const { id, count, isFolded } = row
   return (
-    <button aria-expanded={!isFolded} className={clsx(ROW, 'text-xs text-muted')} style={indent(0)} onClick={toggle}>
+    <button
+      aria-expanded={!isFolded}
+      className={clsx(ROW, 'text-xs text-muted')}
+      style={indent(0)}
+      onClick={() => onToggle(id)}
+    >
       {isFolded ? <ChevronRight /> : <ChevronDown />}
-      <span className="truncate">{count === 1 ? '1 unused worktree' : `${count} unused worktrees`}</span>
+      <span className="truncate">{count === 1 ? '1 more worktree' : `${count} more worktrees`}</span>
     </button>
   )
 }

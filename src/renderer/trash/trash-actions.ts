@@ -7,7 +7,7 @@ import type { Session } from '../../shared/session'
 import { navigate, openSession, openWorktree, useNavigation } from '../app/navigation'
 import { call } from '../engine/connection'
 import { confirmFirst } from '../ui/confirm'
-import { toast, toastFailures } from '../ui/toasts'
+import { toast, toastFailures, withProgress } from '../ui/toasts'
 
 interface Trash {
   entries?: TrashEntry[]
@@ -57,13 +57,13 @@ async function undoDelete(deleted: TrashEntry[], sessions: Session[]): Promise<v
 export async function deleteSessions(sessions: Session[]): Promise<void> {
   const ids = sessions.map(({ id }) => id)
   if (ids.includes(useNavigation.getState().route.session ?? '')) navigate({ screen: 'board' })
-  const { deleted, failed } = await call('session.delete', { sessions: ids })
+  const { deleted, failed } = await withProgress('Moving to the trash…', call('session.delete', { sessions: ids }))
   toastFailures(failed)
   const [first] = deleted
   if (!first) return
   toast({
     text: `Moved ${deleted.length === 1 ? first.name : `${deleted.length} sessions`} to the trash.`,
-    action: { title: 'Undo', run: () => undoDelete(deleted, sessions) },
+    action: { title: 'Undo', run: () => withProgress('Restoring…', undoDelete(deleted, sessions)) },
   })
 }
 
@@ -74,7 +74,7 @@ export async function deleteAll(kind: 'done' | 'stopped'): Promise<void> {
 }
 
 export async function removeWorktree({ id }: Worktree): Promise<void> {
-  const entry = await call('worktree.remove', { worktree: id })
+  const entry = await withProgress('Moving to the trash…', call('worktree.remove', { worktree: id }))
   if (useNavigation.getState().route.worktree === id) navigate({ screen: 'board' })
   toast({ text: `Moved ${entry.name} to the trash.`, action: { title: 'Undo', run: () => bringBack(entry) } })
 }

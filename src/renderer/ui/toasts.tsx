@@ -29,6 +29,12 @@ export function toast(added: Toast): void {
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts, added].slice(-MOST_SHOWN) }))
 }
 
+/** Says what is going on for as long as it takes. */
+export function withProgress<T>(text: string, work: Promise<T>): Promise<T> {
+  toast({ text, stays: true })
+  return work.finally(() => dismiss(text))
+}
+
 export function toastFailures(failures: { name: string; reason: string }[]): void {
   const text = failures.map(({ name, reason }) => `${name}: ${reason}`).join('\n')
   if (text) toast({ failed: true, text })
