@@ -32,6 +32,9 @@ export interface Worktree {
 /** The terminal that shows a worktree's set-up. */
 export const setupTerminal = (worktreeId: string) => `setup-${worktreeId}`
 
+/** The terminal of a worktree's `run` command. */
+export const runTerminal = (worktreeId: string) => `run-${worktreeId}`
+
 /** How a repository's worktrees are made ready, run and checked. config.toml outranks the repository's own file. */
 export interface ProjectCommands {
   copy: string[]

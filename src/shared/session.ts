@@ -22,6 +22,8 @@ export interface Tab {
   terminal: string
   kind: 'shell' | 'run'
   title: string
+  /** The command of a run tab has ended. Its output stays, and `tab.open` starts it again. */
+  ended?: boolean
 }
 
 export interface Session {

@@ -69,7 +69,8 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
         store.add(record)
         return record
       })()
-      if (draft.paths.length > 0) await setup.begin(session.worktreeId, caller)
+      const source = store.byId(session.forkOf ?? '')?.worktreeId
+      if (draft.paths.length > 0) await setup.begin(session.worktreeId, caller, source)
       return await launcher.start(session.id)
     } catch (error) {
       if (session) {

@@ -1,12 +1,15 @@
 import { explain, SennitError } from '../../shared/errors'
+import { setupTerminal } from '../../shared/project'
 import type { Session } from '../../shared/session'
 import type { Handlers } from '../platform/handlers'
+import { readLogs } from './logs'
 import { publicPart } from './record'
 import type { SessionNeeds, Sessions } from './sessions'
 import { cleared } from './status-of-process'
+import { awaitsSetup } from './status-of-setup'
 
 export function sessionHandlers(services: SessionNeeds & { sessions: Sessions }) {
-  const { events, terminals, agents, projects } = services
+  const { events, terminals, agents, projects, setup } = services
   const { store, typing, launcher, tabs, create, fork } = services.sessions
   const show = (reference: string) => publicPart(store.get(reference))
 
@@ -19,9 +22,10 @@ export function sessionHandlers(services: SessionNeeds & { sessions: Sessions })
     },
     'session.get': ({ session }) => show(session),
     'session.stop': async ({ session }) => publicPart(await launcher.stop(store.get(session).id)),
-    'session.resume': async ({ session }) => publicPart(await launcher.start(store.get(session).id)),
+    'session.resume': async ({ session }, { caller }) =>
+      publicPart(await launcher.resume(store.get(session).id, caller)),
     'session.clear': ({ sessions }) => sessions.map(store.get).map(({ id }) => publicPart(store.update(id, cleared))),
-    'tab.open': ({ session }) => tabs.open(store.get(session)),
+    'tab.open': ({ session, kind }) => tabs[kind === 'run' ? 'run' : 'open'](store.get(session)),
     'tab.close': ({ terminal }) => tabs.close(terminal).then(() => null),
 
     async 'session.list'({ repo, status }) {
@@ -30,16 +34,25 @@ export function sessionHandlers(services: SessionNeeds & { sessions: Sessions })
       return store.all().filter(matches).map(publicPart)
     },
 
-    async 'session.logs'({ session, lines, raw, follow }, { signal, send }) {
-      const { id } = store.get(session)
-      if (!follow) return terminals.read(id, { lines, raw })
-      await terminals.follow(id, { lines, raw, signal }, (text) => void send(text))
-      return ''
-    },
+    'session.logs': (input, context) => readLogs({ ...services, store }, input, context),
 
-    async 'session.type'({ session, ...input }, { caller }) {
-      await typing.type(store.get(session), input, caller)
-      return show(session)
+    async 'session.type'({ session, ...input }, { caller, signal }) {
+      const { id, name, worktreeId } = store.get(session)
+      const isSettingUp = () => awaitsSetup(store.get(id)) && store.get(id).status === 'running'
+      if (isSettingUp() && !input.submit && caller.kind === 'user') {
+        // Single keys answer what the set-up asks.
+        await setup.bringing(worktreeId)
+        await terminals.write(setupTerminal(setup.leaderOf(worktreeId)), input.text)
+        return show(id)
+      }
+      await events.until(() => (isSettingUp() ? undefined : true), signal)
+      if (awaitsSetup(store.get(id))) {
+        throw new SennitError('conflict', `The agent of ${name} has not started: ${store.get(id).attention?.text}.`, {
+          hint: 'Settle its set-up first.',
+        })
+      }
+      await typing.type(store.get(id), input, caller)
+      return show(id)
     },
 
     'session.setSummary'({ session, text }, { caller }) {
@@ -61,14 +74,14 @@ export function sessionHandlers(services: SessionNeeds & { sessions: Sessions })
       }, signal)
     },
 
-    async 'session.resumeInterrupted'() {
+    async 'session.resumeInterrupted'(_input, { caller }) {
       const resumed: Session[] = []
       const failed: { name: string; reason: string }[] = []
       const attempts = store
         .all()
         .filter(({ stopReason }) => stopReason === 'interrupted')
         .map(({ id, name }) =>
-          launcher.start(id).then(
+          launcher.resume(id, caller).then(
             (session) => resumed.push(publicPart(session)),
             (error: unknown) => failed.push({ name, reason: explain(error) }),
           ),

@@ -7,6 +7,7 @@ import type { Platform } from '../platform/platform'
 import { shellQuote } from '../platform/shell-quote'
 import type { SpawnRequest } from '../terminals/terminals'
 import { gitFoldersOf } from '../worktrees/git-folders'
+import type { Setup } from '../worktrees/setup/setup'
 import { confine } from './mirror/confine'
 import type { SessionRecord } from './record'
 import { sessionVariables } from './variables'
@@ -22,7 +23,7 @@ function conversationOf({ inner: { conversation, forkedConversation } }: Session
 
 /** What to run for a session, and the conversation it will then be in. */
 export async function planLaunch(
-  services: Platform & { agents: Agents; origin: string },
+  services: Platform & { agents: Agents; setup: Setup; origin: string },
   session: SessionRecord,
   agent: Agent,
 ) {
@@ -31,7 +32,7 @@ export async function planLaunch(
   const command = await agents.locate(agent)
   const hookUrl = `${origin}/hook`
   const env = await environment.forChild({
-    ...sessionVariables(session),
+    ...(await sessionVariables(services.setup, session)),
     SENNIT_TOKEN: inner.token,
     SENNIT_HOOK_URL: hookUrl,
   })

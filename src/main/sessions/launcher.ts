@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
 import pLimit from 'p-limit'
-import { SennitError } from '../../shared/errors'
+import { explain, SennitError } from '../../shared/errors'
 import type { Agent } from '../agents/agent'
 import type { Agents } from '../agents/catalog'
+import type { Caller } from '../platform/handlers'
 import { newId } from '../platform/ids'
 import { keyedQueue } from '../platform/keyed-queue'
 import { logFailure } from '../platform/log'
@@ -14,6 +15,7 @@ import { planLaunch } from './launch-plan'
 import type { Monitor } from './monitor'
 import type { SessionRecord } from './record'
 import { launched, stopped } from './status-of-process'
+import { awaitsSetup, cutOffInSetup, failedToStart, heldBySetup } from './status-of-setup'
 import type { SessionStore } from './store'
 import type { Typing } from './typing'
 
@@ -37,7 +39,7 @@ export type Launcher = ReturnType<typeof createLauncher>
 
 /** Starts and ends the process of a session. */
 export function createLauncher(services: Services) {
-  const { store, terminals, agents, monitor, typing } = services
+  const { store, terminals, agents, monitor, typing, worktrees, setup } = services
   const inOrder = keyedQueue()
   const starting = pLimit(AGENTS_STARTING_AT_ONCE)
 
@@ -49,11 +51,11 @@ export function createLauncher(services: Services) {
     const sent = agent.readHook
       ? { conversation }
       : { conversation: { ...conversation, started: true }, unsentPrompt: null }
-    const launch = { run: newId(), hasPrompt: prompt !== null, alwaysReports: agent.reportsStatus ?? false }
+    const next = { run: newId(), hasPrompt: prompt !== null, alwaysReports: agent.reportsStatus ?? false }
     // Saved first, so that an engine that dies here still knows the process as its own.
-    monitor.apply(id, (current) => launched({ ...current, inner: { ...current.inner, ...sent } }, launch))
+    monitor.apply(id, (current) => launched({ ...current, inner: { ...current.inner, ...sent } }, next))
     try {
-      const terminal = await terminals.spawn({ id, run: launch.run, ...program })
+      const terminal = await terminals.spawn({ id, run: next.run, ...program })
       if (monitor.terminalOf(id)?.run !== terminal.run) await monitor.observe(terminal)
     } catch (error) {
       monitor.apply(id, (current) => stopped({ ...current, inner: session.inner }))
@@ -71,31 +73,72 @@ export function createLauncher(services: Services) {
     })
   }
 
+  async function launch(id: string): Promise<SessionRecord> {
+    const session = store.get(id)
+    if (session.inner.run) return session
+    if (!existsSync(session.worktreePath)) {
+      throw new SennitError('not-found', `The worktree of ${session.name} is missing: ${session.worktreePath}.`, {
+        hint: `Put the folder back, or check its branch out again with \`sennit worktree repair ${session.name}\`.`,
+      })
+    }
+    if (worktrees.get(session.worktreeId).setup) {
+      return monitor.apply(id, (current) => heldBySetup(current, setup.jobOf(session.worktreeId).need))
+    }
+    // What it waited for is settled, though its turn to start may be some seconds off.
+    if (awaitsSetup(session)) monitor.apply(id, (current) => heldBySetup(current, null))
+    const { agent } = agents.named(session.agent)
+    await (agent.reportsStatus ? spawnInTurn(session, agent) : spawn(session, agent))
+    return store.get(id)
+  }
+
+  /** Brings a session that waits for set-up in line with it, and starts its agent once it is done. */
+  const followSetup = (id: string) =>
+    inOrder(id, async () => {
+      const session = store.byId(id)
+      if (!session || !awaitsSetup(session)) return
+      const { isCutOff, need } = setup.jobOf(session.worktreeId)
+      if (isCutOff) monitor.apply(id, (current) => cutOffInSetup(current, need))
+      else
+        await launch(id).catch((error: unknown) =>
+          monitor.apply(id, (current) => failedToStart(current, explain(error), newId())),
+        )
+    }).catch(logFailure('Starting an agent after set-up'))
+
+  const awaiting = (worktreeId: string) =>
+    worktrees.groupOf(setup.leaderOf(worktreeId)).flatMap(({ id }) => store.inWorktree(id).filter(awaitsSetup))
+  setup.onChange((worktreeId) => awaiting(worktreeId).forEach(({ id }) => void followSetup(id)))
+
+  /** Starts the session's agent unless it is live, on its own conversation if it has one. It waits for set-up. */
+  const start = (id: string) => inOrder(id, () => launch(id))
+
   return {
-    /** Starts the session's agent unless it is live, on its own conversation if it has one. */
-    start: (id: string) =>
-      inOrder(id, async () => {
-        const session = store.get(id)
-        if (session.inner.run) return session
-        if (!existsSync(session.worktreePath)) {
-          throw new SennitError('not-found', `The worktree of ${session.name} is missing: ${session.worktreePath}.`, {
-            hint: `Put the folder back, or check its branch out again with \`sennit worktree repair ${session.name}\`.`,
-          })
-        }
-        const { agent } = agents.named(session.agent)
-        await (agent.reportsStatus ? spawnInTurn(session, agent) : spawn(session, agent))
-        return store.get(id)
-      }),
+    start,
+    followSetup,
+
+    /** Like `start`, but a set-up that failed is tried again first. */
+    async resume(id: string, caller: Caller): Promise<SessionRecord> {
+      const { worktreeId, worktreePath } = store.get(id)
+      // An agent may have changed the code since a person last agreed to set it up.
+      if (existsSync(worktreePath))
+        await setup.retry(worktreeId, caller.kind === 'agent' ? { byAgent: true } : undefined)
+      return start(id)
+    },
 
     stop: (id: string) =>
       inOrder(id, async () => {
-        const { tabs, inner } = store.update(id, (session) => {
+        const before = store.update(id, (session) => {
           const { run } = session.inner
           return run ? { ...session, inner: { ...session.inner, run: { ...run, stopping: true } } } : session
         })
-        await Promise.all([terminals.stop(id), ...tabs.map(({ terminal }) => terminals.remove(terminal))])
+        const { tabs, inner, worktreeId } = before
+        const shared = store.inWorktree(worktreeId).flatMap((other) => (other.id === id ? [] : other.tabs))
+        const own = tabs.filter(({ terminal }) => !shared.some((tab) => tab.terminal === terminal))
+        // First, so that of two sessions stopped together the second finds itself the last.
+        store.update(id, (session) => ({ ...(awaitsSetup(session) ? stopped(session) : session), tabs: [] }))
+        if (awaitsSetup(before) && awaiting(worktreeId).length === 0) await setup.stop(worktreeId)
+        await Promise.all([terminals.stop(id), ...own.map(({ terminal }) => terminals.remove(terminal))])
         const wasOn = (session: SessionRecord) => inner.run || session.stopReason === 'interrupted'
-        return monitor.apply(id, (session) => ({ ...(wasOn(session) ? stopped(session) : session), tabs: [] }))
+        return monitor.apply(id, (session) => (wasOn(session) ? stopped(session) : session))
       }),
   }
 }

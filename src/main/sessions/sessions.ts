@@ -9,6 +9,7 @@ import { followWorktrees } from './follow-worktrees'
 import { createLauncher } from './launcher'
 import { createMonitor } from './monitor'
 import { stopped } from './status-of-process'
+import { awaitsSetup } from './status-of-setup'
 import { createSessionStore } from './store'
 import { createTabs } from './tabs'
 import { createTyping } from './typing'
@@ -34,11 +35,13 @@ export async function createSessions(needs: SessionNeeds) {
   const { create, fork } = sessionCreator({ ...needs, store, launcher })
   followWorktrees({ ...needs, store })
 
-  for (const { id, status, inner } of store.all()) {
-    const neverLaunched = status !== 'stopped' && !inner.run
+  for (const record of store.all()) {
+    const { id, status, inner } = record
+    const neverLaunched = status !== 'stopped' && !inner.run && !awaitsSetup(record)
     if (neverLaunched) store.update(id, (session) => ({ ...stopped(session), stopReason: 'interrupted' }))
   }
   await monitor.catchUp()
   await tabs.catchUp()
+  for (const { id } of store.all().filter(awaitsSetup)) void launcher.followSetup(id)
   return { store, monitor, typing, launcher, tabs, create, fork }
 }

@@ -1,19 +1,13 @@
 import type { Session } from '../../shared/session'
 import type { Variables } from '../platform/inherited-environment'
-
-const includeVariable = (name: string) => `SENNIT_INCLUDE_${name.toUpperCase().replaceAll(/[^A-Z0-9]/g, '_')}_PATH`
+import type { Setup } from '../worktrees/setup/setup'
+import { worktreeVariables } from '../worktrees/setup/variables'
 
 /** What every terminal of a session is told about it. */
-export function sessionVariables(session: Session): Variables {
+export async function sessionVariables(setup: Setup, session: Session): Promise<Variables> {
   return {
-    TERM: 'xterm-256color',
-    COLORTERM: 'truecolor',
-    TERM_PROGRAM: 'sennit',
-    PWD: session.worktreePath,
+    ...worktreeVariables(session, await setup.portOf(session.worktreeId)),
     SENNIT_SESSION_ID: session.id,
     SENNIT_SESSION_NAME: session.name,
-    SENNIT_WORKTREE_PATH: session.worktreePath,
-    ...Object.fromEntries(session.includes.map(({ name, path }) => [includeVariable(name), path])),
-    ...(session.repo && { SENNIT_REPO_PATH: session.repo }),
   }
 }

@@ -6,4 +6,6 @@ export const worktreeSchema = [
   'CREATE INDEX worktrees_by_project ON worktrees (projectId);',
   'CREATE INDEX worktrees_by_includer ON worktrees (includedIn);',
   recordTable('unfinished_worktrees'),
+  recordTable('setups'),
+  recordTable('approved_files'),
 ].join('\n')

@@ -1,20 +1,129 @@
+import { existsSync } from 'node:fs'
+import { explain } from '../../../shared/errors'
+import { setupTerminal, type Worktree } from '../../../shared/project'
 import type { Caller } from '../../platform/handlers'
+import { keyedQueue } from '../../platform/keyed-queue'
+import { logFailure } from '../../platform/log'
 import type { Platform } from '../../platform/platform'
 import type { Terminals } from '../../terminals/terminals'
 import type { Projects } from '../projects'
 import type { Worktrees } from '../worktrees'
+import { createCommands } from './commands'
+import { createJobs, type Job } from './jobs'
+import { portKeeper } from './ports'
+import { createRunner, type Part } from './runner'
+import { holdsOnlyDefaultBranch, stepsFor } from './steps'
 
 export type Setup = Awaited<ReturnType<typeof createSetup>>
 
-export async function createSetup({
-  worktrees,
-}: Platform & { terminals: Terminals; projects: Projects; worktrees: Worktrees }) {
+const isBlocked = ({ setup }: Worktree) => setup === 'approval' || setup === 'failed'
+
+/** Resolves once every unfinished set-up agrees with what the PTY host is running. */
+export async function createSetup(
+  services: Platform & { terminals: Terminals; projects: Projects; worktrees: Worktrees },
+) {
+  const { git, events, terminals, worktrees } = services
+  const commands = createCommands(services)
+  const portOf = portKeeper(services)
+  const jobs = createJobs(services)
+  const runner = createRunner({ ...services, jobs, portOf })
+  const inOrder = keyedQueue()
+  const leaderOf = (id: string) => worktrees.byId(id)?.includedIn ?? id
+
+  function partsOf({ id, forkOf }: Job): Promise<Part[]> {
+    const sources = forkOf && worktrees.byId(forkOf) ? worktrees.groupOf(forkOf) : []
+    const parts = worktrees.groupOf(id).flatMap((worktree) => {
+      const repo = worktrees.repoOf(worktree)
+      if (!repo) return []
+      const source =
+        sources.find(({ projectId, path }) => projectId === worktree.projectId && existsSync(path))?.path ?? repo
+      return stepsFor(git, commands, { repo, path: worktree.path, source }).then((steps) => ({ ...steps, worktree }))
+    })
+    return Promise.all(parts)
+  }
+
+  async function attempt(id: string, asked: Partial<Pick<Job, 'forkOf' | 'byAgent'>> = {}): Promise<void> {
+    const job = { ...jobs.get(id), ...asked }
+    try {
+      const parts = await partsOf(job)
+      const file = parts.find(({ obstacle }) => obstacle)?.obstacle
+      if (file?.problem) return jobs.block(id, 'failed', 'sennit.toml has a mistake', file.problem, asked)
+      if (file) return jobs.block(id, 'approval', 'sennit.toml needs your approval', file.content, asked)
+      const scripts = parts.flatMap(({ script }) => script ?? [])
+      if (scripts.length === 0 && !parts.some(({ needsFiles }) => needsFiles)) return jobs.save(id, null)
+      const doubtful = job.byAgent && scripts.length > 0 ? parts : []
+      if ((await Promise.all(doubtful.map((part) => holdsOnlyDefaultBranch(git, part)))).includes(false)) {
+        const text = 'An agent asks to run set-up on code other than the default branch'
+        return jobs.block(id, 'approval', text, scripts.join('\n'), asked)
+      }
+      // An earlier attempt may have left something running.
+      if (job.hostPid) await runner.halt(id)
+      jobs.save(id, 'running', { ...asked, hostPid: terminals.hostPid() })
+      runner.start(id, parts)
+    } catch (error) {
+      jobs.block(id, 'failed', 'Set-up failed', explain(error), asked)
+    }
+  }
+
+  /** After a time in which the engine, the host or the worktree itself was away. */
+  const catchUp = (id: string) =>
+    inOrder(id, async () => {
+      const state = worktrees.byId(id)?.setup
+      if (state === 'pending') return attempt(id)
+      if (state !== 'running' || runner.bringing(id)) return
+      const { run, hostPid } = jobs.get(id)
+      const terminal = (await terminals.list()).find((each) => each.id === setupTerminal(id) && each.run === run)
+      if (terminal) return runner.observe(terminal)
+      if (jobs.get(id).run !== run) return
+      if (hostPid === terminals.hostPid()) return attempt(id)
+      jobs.block(id, 'failed', 'Set-up was cut off', await runner.tailOf(id), { isCutOff: true })
+    })
+
+  const inState = (...states: Worktree['setup'][]) =>
+    worktrees.all().flatMap(({ id, setup, includedIn }) => (!includedIn && states.includes(setup) ? [id] : []))
+
+  await Promise.all(inState('pending', 'running').map(catchUp))
+  terminals.onHostReplaced(
+    () => void Promise.all(inState('running').map(catchUp)).catch(logFailure('Catching up on set-ups')),
+  )
+  events.on((event) => {
+    if (event.type !== 'worktree:created' || event.worktree.setup !== 'running' || event.worktree.includedIn) return
+    // It is back from the trash, with the state it had before it was cancelled.
+    jobs.block(event.worktree.id, 'failed', 'Set-up was stopped', '')
+  })
+
+  const ifBlocked = (worktreeId: string, task: (id: string) => Promise<void> | void) => {
+    const id = leaderOf(worktreeId)
+    return inOrder(id, async () => (isBlocked(worktrees.get(id)) ? task(id) : undefined))
+  }
+
   return {
-    /** Makes a new worktree and those it includes ready. Resolves once that is done or under way. */
-    async begin(worktreeId: string, _caller: Caller): Promise<void> {
-      for (const { id } of worktrees.groupOf(worktreeId)) worktrees.update(id, { setup: null })
-    },
+    commands,
+    portOf,
+    leaderOf,
+    onChange: jobs.onChange,
+    jobOf: (id: string) => jobs.get(leaderOf(id)),
+    bringing: (id: string) => runner.bringing(leaderOf(id)),
+
+    /** Makes a new worktree and those it includes ready. Resolves once that is done, under way or blocked. */
+    begin: (id: string, caller: Caller, forkOf: string | null = null) =>
+      inOrder(id, () => attempt(id, { forkOf, byAgent: caller.kind === 'agent' })),
+    /** Tries a blocked set-up again. `byAgent: false` is a person's consent to one that an agent asked for. */
+    retry: (id: string, asked?: { byAgent: boolean }) => ifBlocked(id, (leader) => attempt(leader, asked)),
+    /** Goes on without it, whatever state it is in. */
+    skip: (id: string) =>
+      inOrder(leaderOf(id), async () => {
+        if (worktrees.get(id).setup === 'running') jobs.save(leaderOf(id), 'running')
+        if (worktrees.get(id).setup) await runner.halt(leaderOf(id))
+        jobs.save(leaderOf(id), null)
+      }),
+    stop: (id: string) => inOrder(leaderOf(id), () => runner.stop(leaderOf(id))),
+
     /** Ends a worktree's set-up and removes its terminal, because the worktree is going. */
-    async cancel(_worktreeId: string): Promise<void> {},
+    cancel: (id: string) =>
+      inOrder(id, async () => {
+        if (leaderOf(id) === id) await runner.stop(id)
+        await terminals.remove(setupTerminal(id))
+      }),
   }
 }

@@ -1,0 +1,23 @@
+import type { ValidInput } from '../../shared/contract'
+import { SennitError } from '../../shared/errors'
+import { runTerminal, setupTerminal } from '../../shared/project'
+import type { CallContext } from '../platform/handlers'
+import type { SessionNeeds } from './sessions'
+import type { SessionStore } from './store'
+
+export async function readLogs(
+  { store, terminals, worktrees, setup }: SessionNeeds & { store: SessionStore },
+  { session, tab, lines, raw, follow }: ValidInput<'session.logs'>,
+  { signal, send }: CallContext<string>,
+): Promise<string> {
+  const { id, name, worktreeId } = store.get(session)
+  const chosen = tab ?? (worktrees.byId(worktreeId)?.setup ? 'setup' : 'agent')
+  const terminal = { agent: id, setup: setupTerminal(setup.leaderOf(worktreeId)), run: runTerminal(worktreeId) }[chosen]
+  if (chosen === 'run' && !store.inWorktree(worktreeId).some(({ tabs }) => tabs.some(({ kind }) => kind === 'run'))) {
+    throw new SennitError('not-found', `${name} has no run tab.`, { hint: 'Start its run command first.' })
+  }
+  if (!follow) return terminals.read(terminal, { lines, raw })
+  if (chosen === 'setup') await setup.bringing(worktreeId)
+  await terminals.follow(terminal, { lines, raw, signal }, (text) => void send(text))
+  return ''
+}

@@ -1,0 +1,58 @@
+import { existsSync, lstatSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import pLimit from 'p-limit'
+import { SennitError } from '../../../shared/errors'
+import type { Git } from '../../platform/git'
+import { copyTree } from '../copy-tree'
+
+/** Keeps the disk busy, and leaves the engine's other file work a turn. */
+const COPIES_AT_ONCE = 8
+
+const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false })
+
+/** What `copy` and the first `.worktreeinclude` in `folders` select, as options of `git ls-files`. */
+export function copyRules(patterns: string[], folders: string[]): string[] {
+  const outside = patterns.find((pattern) => /(^|\/)\.\.(\/|$)|^~\//.test(pattern))
+  if (outside) {
+    throw new SennitError('bad-config', `copy names "${outside}", which is outside the repository.`, {
+      hint: 'Copy or link it in `setup` instead.',
+    })
+  }
+  const file = folders.map((folder) => join(folder, '.worktreeinclude')).find((path) => existsSync(path))
+  const rules = patterns.map((pattern) => `--exclude=${pattern.replace(/^\.\//, '/')}`)
+  return file ? [...rules, `--exclude-from=${file}`] : rules
+}
+
+async function ignoredIn(git: Git, checkout: string, files: string[]): Promise<string[]> {
+  const input = files.map((file) => `${file}\0`).join('')
+  const { code, stdout, stderr } = await git.run(checkout, ['check-ignore', '--no-index', '--stdin', '-z'], { input })
+  if (code > 1) throw new SennitError('git-failed', `git check-ignore failed in ${checkout}: ${stderr}`)
+  return stdout.toString().split('\0').filter(Boolean)
+}
+
+/** Copies the selected files that both checkouts ignore. It replaces nothing, and writes through no link. */
+export async function copyIgnored(
+  git: Git,
+  { source, path, rules }: { source: string; path: string; rules: string[] },
+  signal: AbortSignal,
+): Promise<void> {
+  if (rules.length === 0) return
+  const openFolders = new Map([['.', true]])
+  function isOpen(folder: string): boolean {
+    const open =
+      openFolders.get(folder) ?? (isOpen(dirname(folder)) && (entryAt(join(path, folder))?.isDirectory() ?? true))
+    openFolders.set(folder, open)
+    return open
+  }
+  const selected = (await git(source, ['ls-files', '-z', '--others', '--ignored', ...rules])).split('\0')
+  // With `./` in front, git cannot take a name that starts with a colon for an instruction.
+  const absent = selected
+    .filter((file) => file && isOpen(dirname(file)) && !entryAt(join(path, file)))
+    .map((file) => `./${file}`)
+  const files = await ignoredIn(git, path, await ignoredIn(git, source, absent))
+  const limit = pLimit(COPIES_AT_ONCE)
+  const copy = (file: string) => (signal.aborted ? undefined : copyTree(join(source, file), join(path, file)))
+  const results = await Promise.allSettled(files.map((file) => limit(copy, file)))
+  const failure = results.find((result) => result.status === 'rejected')
+  if (failure) throw failure.reason
+}

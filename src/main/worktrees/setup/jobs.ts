@@ -1,0 +1,59 @@
+import { EventEmitter } from 'node:events'
+import type { Worktree } from '../../../shared/project'
+import type { Attention } from '../../../shared/session'
+import { newId } from '../../platform/ids'
+import type { Platform } from '../../platform/platform'
+import { records } from '../../platform/records'
+import type { Worktrees } from '../worktrees'
+
+/** The unfinished set-up of a worktree and those it includes. */
+export interface Job {
+  /** The worktree's. */
+  id: string
+  /** The id of the worktree it is a fork of. */
+  forkOf: string | null
+  /** An agent asked for it, and no person has agreed since. */
+  byAgent: boolean
+  /** The PTY host it began under, which tells a restarted engine from a restarted machine. */
+  hostPid: number
+  /** Of its scripts' process. Null while files are still being brought in. */
+  run: string | null
+  need: Attention | null
+  /** It went with the machine or the PTY host. */
+  isCutOff: boolean
+}
+
+export type Jobs = ReturnType<typeof createJobs>
+
+/** Keeps each job and the `setup` of its worktrees in step. */
+export function createJobs({ db, worktrees }: Platform & { worktrees: Worktrees }) {
+  const table = records<Job>(db, 'setups')
+  const changes = new EventEmitter<{ change: [string] }>()
+
+  /** With nothing on record nobody knows who asked, so it is taken to be an agent. */
+  const get = (id: string): Job =>
+    table.get(id) ?? { id, forkOf: null, byAgent: true, hostPid: 0, run: null, need: null, isCutOff: false }
+
+  function save(id: string, setup: Worktree['setup'], fields: Partial<Job> = {}): void {
+    if (!worktrees.byId(id)) return table.delete(id)
+    db.transaction(() => {
+      if (setup) table.put({ ...get(id), run: null, need: null, isCutOff: false, ...fields })
+      else table.delete(id)
+      for (const member of worktrees.groupOf(id)) worktrees.update(member.id, { setup })
+    })()
+    changes.emit('change', id)
+  }
+
+  return {
+    get,
+    save,
+    /** Stops at something that only a person can settle. */
+    block(id: string, setup: 'approval' | 'failed', text: string, detail: string, fields: Partial<Job> = {}): void {
+      const { need: before } = get(id)
+      const isSame = before?.text === text && before.detail === detail
+      const need: Attention = isSame ? before : { kind: 'setup', text, detail: detail || undefined, id: newId() }
+      save(id, setup, { ...fields, need })
+    },
+    onChange: (listener: (worktreeId: string) => void) => void changes.on('change', listener),
+  }
+}

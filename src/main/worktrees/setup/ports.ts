@@ -1,0 +1,56 @@
+import { createServer } from 'node:net'
+import pLimit from 'p-limit'
+import { hasCode, SennitError } from '../../../shared/errors'
+import { logFailure } from '../../platform/log'
+import type { Platform } from '../../platform/platform'
+import type { Worktrees } from '../worktrees'
+
+const PORTS_PER_WORKTREE = 10
+/** Above the defaults of development servers, and below what systems hand to outgoing connections. */
+const FIRST_PORT = 21_000
+const LAST_PORT = 31_999
+/** macOS lets a listener on one of these share its port with a listener on another. */
+const HOSTS = ['127.0.0.1', '::1', undefined]
+
+function isInUse(port: number, host: string | undefined): Promise<boolean> {
+  return new Promise((resolve) => {
+    const server = createServer((socket) => socket.destroy())
+    // Any other error means that the machine has no such address.
+    server.on('error', (error) => resolve(hasCode(error, 'EADDRINUSE', 'EACCES')))
+    server.listen({ port, host }, () => server.close(() => resolve(false)))
+  })
+}
+
+async function isBlockFree(first: number): Promise<boolean> {
+  for (let port = first; port < first + PORTS_PER_WORKTREE; port++) {
+    for (const host of HOSTS) if (await isInUse(port, host)) return false
+  }
+  return true
+}
+
+/** Returns a function that gives the first of a worktree's ports, and reserves them if it has none. */
+export function portKeeper({ events, worktrees }: Platform & { worktrees: Worktrees }) {
+  const oneAtATime = pLimit(1)
+
+  async function reserve(id: string, preferred: number | null): Promise<number> {
+    const taken = new Set(worktrees.all().flatMap((other) => (other.id === id ? [] : [other.port])))
+    const isFree = async (port: number) => !taken.has(port) && (await isBlockFree(port))
+    if (preferred !== null && (await isFree(preferred))) return preferred
+    for (let port = FIRST_PORT; port < LAST_PORT; port += PORTS_PER_WORKTREE) {
+      if (!(await isFree(port))) continue
+      worktrees.update(id, { port })
+      return port
+    }
+    throw new SennitError('limit', `No ten ports in a row are free from ${FIRST_PORT} to ${LAST_PORT}.`, {
+      hint: 'Delete worktrees you no longer need.',
+    })
+  }
+
+  // One that arrives with ports is back from the trash, and they may have been given away meanwhile.
+  events.on((event) => {
+    if (event.type !== 'worktree:created' || event.worktree.port === null) return
+    oneAtATime(reserve, event.worktree.id, event.worktree.port).catch(logFailure('Checking ports'))
+  })
+
+  return (id: string): Promise<number> => oneAtATime(() => worktrees.get(id).port ?? reserve(id, null))
+}

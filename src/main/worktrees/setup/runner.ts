@@ -1,0 +1,106 @@
+import { explain } from '../../../shared/errors'
+import { setupTerminal, type Worktree } from '../../../shared/project'
+import { newId } from '../../platform/ids'
+import { logFailure } from '../../platform/log'
+import type { Platform } from '../../platform/platform'
+import { endProcesses, MARK_VARIABLE } from '../../platform/processes'
+import type { Terminals, TerminalState } from '../../terminals/terminals'
+import type { Projects } from '../projects'
+import type { Worktrees } from '../worktrees'
+import type { Jobs } from './jobs'
+import { scriptProgram, type Script } from './script'
+import { bringFiles, type Steps } from './steps'
+import { worktreeVariables } from './variables'
+
+/** Installers end with several lines of advice, and the cause stands above those. */
+const FAILURE_LINES = 20
+
+export type Part = Steps & { worktree: Worktree }
+
+interface Services extends Platform {
+  terminals: Terminals
+  projects: Projects
+  worktrees: Worktrees
+  jobs: Jobs
+  portOf(this: void, worktreeId: string): Promise<number>
+}
+
+const markOf = (id: string) => `setting-up-${id}`
+
+/** Carries a set-up out: files in the engine, then scripts in the PTY host. */
+export function createRunner({ git, environment, terminals, projects, worktrees, jobs, portOf }: Services) {
+  const bringing = new Map<string, { abort: AbortController; done: Promise<void> }>()
+
+  /** A repository may build on those it includes, so theirs come first. */
+  async function scriptsOf(parts: Part[]): Promise<Script[]> {
+    const named = parts.map((part) => ({ ...part, name: projects.at(part.repo)?.name ?? '' }))
+    const includes = named.slice(1)
+    const scripts: Script[] = []
+    for (const { name, repo, path, script, worktree } of [...includes, ...named.slice(0, 1)]) {
+      if (!script) continue
+      const variables = worktreeVariables({ worktreePath: path, repo, includes }, await portOf(worktree.id))
+      scripts.push({ text: script, cwd: path, variables, heading: `Setting up ${name}` })
+    }
+    return scripts
+  }
+
+  async function perform(id: string, parts: Part[], signal: AbortSignal): Promise<void> {
+    for (const part of parts) await bringFiles(git, part, { [MARK_VARIABLE]: markOf(id) }, signal)
+    const scripts = await scriptsOf(parts)
+    signal.throwIfAborted()
+    if (scripts.length === 0) return jobs.save(id, null)
+    const program = await scriptProgram(environment, scripts)
+    const run = newId()
+    // Saved first, so that an engine that dies here still knows the process as its own.
+    jobs.save(id, 'running', { run, hostPid: terminals.hostPid() })
+    await terminals.spawn({ id: setupTerminal(id), run, ...program })
+  }
+
+  async function halt(id: string): Promise<void> {
+    const task = bringing.get(id)
+    task?.abort.abort()
+    await Promise.all([endProcesses({ roots: [], mark: markOf(id), spare: [] }), task?.done])
+    await terminals.stop(setupTerminal(id))
+  }
+
+  const tailOf = async (id: string) =>
+    (await terminals.read(setupTerminal(id), { lines: FAILURE_LINES, raw: false })).trim()
+
+  async function observe({ id: terminal, run, exit }: TerminalState): Promise<void> {
+    const id = terminal.slice(setupTerminal('').length)
+    const isCurrent = () => terminal === setupTerminal(id) && jobs.get(id).run === run
+    if (!exit || !isCurrent()) return
+    if (exit.code === 0) return jobs.save(id, null)
+    const output = await tailOf(id)
+    if (isCurrent()) jobs.block(id, 'failed', `Set-up failed with exit code ${exit.code}`, output)
+  }
+
+  terminals.onChange((terminal) => void observe(terminal).catch(logFailure('Following a set-up')))
+
+  return {
+    halt,
+    observe,
+    tailOf,
+    /** Pending while files are being brought in, which is before the terminal has anything to show. */
+    bringing: (id: string) => bringing.get(id)?.done,
+
+    start(id: string, parts: Part[]): void {
+      const abort = new AbortController()
+      const done = perform(id, parts, abort.signal)
+        .catch(
+          (error: unknown) => void (abort.signal.aborted || jobs.block(id, 'failed', 'Set-up failed', explain(error))),
+        )
+        .finally(() => bringing.delete(id))
+      bringing.set(id, { abort, done })
+    },
+
+    /** Ends a set-up that is under way, leaving it to be tried again. */
+    async stop(id: string): Promise<void> {
+      if (worktrees.byId(id)?.setup !== 'running') return
+      // Without its run, the exit that follows is not taken for a result.
+      jobs.save(id, 'running')
+      await halt(id)
+      jobs.block(id, 'failed', 'Set-up was stopped', await tailOf(id))
+    },
+  }
+}

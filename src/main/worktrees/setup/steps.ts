@@ -1,0 +1,36 @@
+import type { Git } from '../../platform/git'
+import type { Variables } from '../../platform/inherited-environment'
+import { defaultBranch, listBranches } from '../branches'
+import type { Checkout, Commands } from './commands'
+import { copyIgnored, copyRules } from './copy-ignored'
+import { checkOutSubmodules, wantedSubmodules } from './submodules'
+
+/** A checkout to make ready, and the one its ignored files and submodules come from. */
+export type Target = Checkout & { source: string }
+export type Steps = Awaited<ReturnType<typeof stepsFor>>
+
+/** What a checkout needs. The file is read once, here, so that what runs is what was found approved. */
+export async function stepsFor(git: Git, { read }: Commands, target: Target) {
+  const { commands, obstacle } = read(target, ['copy', 'setup'])
+  const rules = copyRules(commands.copy, [target.source, target.path])
+  const needsFiles = rules.length > 0 || (await wantedSubmodules(git, target)).length > 0
+  return { ...target, obstacle, rules, needsFiles, script: commands.setup }
+}
+
+/** `variables` go to the git processes that may take long. */
+export async function bringFiles(git: Git, steps: Steps, variables: Variables, signal: AbortSignal): Promise<void> {
+  await checkOutSubmodules(git, steps, variables, signal)
+  await copyIgnored(git, steps, signal)
+}
+
+/** Whether nothing in the checkout can be an agent's own doing. */
+export async function holdsOnlyDefaultBranch(git: Git, { repo, path, source, rules }: Steps): Promise<boolean> {
+  if (source !== repo && rules.length > 0) return false
+  const [branches, head, changes] = await Promise.all([
+    listBranches(git, repo),
+    git(path, ['rev-parse', 'HEAD']),
+    git(path, ['status', '--porcelain', '--untracked-files=normal']),
+  ])
+  const { name, upstream } = defaultBranch(branches) ?? {}
+  return changes === '' && branches.some((branch) => branch.commit === head && [name, upstream].includes(branch.name))
+}

@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Git } from '../../platform/git'
+import type { Variables } from '../../platform/inherited-environment'
+
+/** git has no terminal here, and these keep it from opening a dialog instead. */
+const NO_PASSWORD = { GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' }
+
+interface Pair {
+  source: string
+  path: string
+}
+
+/** The submodules of `path` that `source` has checked out. */
+export async function wantedSubmodules(git: Git, { source, path }: Pair) {
+  if (!existsSync(join(path, '.gitmodules'))) return []
+  const { stdout } = await git.run(path, [
+    'config',
+    '-z',
+    '-f',
+    '.gitmodules',
+    '--get-regexp',
+    '^submodule\\..*\\.path$',
+  ])
+  const listed = [...stdout.toString().matchAll(/submodule\.([^\n]*)\.path\n([^\0]*)\0/g)]
+    .map(([, name = '', folder = '']) => ({ name, folder }))
+    .filter(({ folder }) => !folder.split('/').includes('..') && existsSync(join(source, folder, '.git')))
+  if (listed.length === 0) return []
+  // .gitmodules may name what is no longer there.
+  const index = await git(path, [
+    '--literal-pathspecs',
+    'ls-files',
+    '-z',
+    '--stage',
+    '--',
+    ...listed.map(({ folder }) => folder),
+  ])
+  const links = index.split('\0').flatMap((entry) => /^160000 [^\t]*\t(.*)$/s.exec(entry)?.[1] ?? [])
+  return listed.filter(({ folder }) => links.includes(folder))
+}
+
+/** Clones each from its copy in `source`, and asks its own remote only for a commit that the copy lacks. */
+export async function checkOutSubmodules(
+  git: Git,
+  pair: Pair,
+  variables: Variables,
+  signal: AbortSignal,
+): Promise<void> {
+  const env = { ...variables, ...NO_PASSWORD }
+  for (const { name, folder } of await wantedSubmodules(git, pair)) {
+    signal.throwIfAborted()
+    const inner = { source: join(pair.source, folder), path: join(pair.path, folder) }
+    const update = (settings: string[], options: string[]) => [
+      ...[`submodule.${name}.active=true`, ...settings].flatMap((setting) => ['-c', setting]),
+      ...['submodule', 'update', '--checkout', ...options, '--', `:(literal)${folder}`],
+    ]
+    const nearby = [`submodule.${name}.url=${inner.source}`, 'protocol.file.allow=always']
+    const { code } = await git.run(pair.path, update(nearby, ['--no-fetch']), { env })
+    const url = (await git.run(inner.source, ['config', 'remote.origin.url'])).stdout.toString().trim()
+    if (url && existsSync(join(inner.path, '.git'))) await git(inner.path, ['config', '--', 'remote.origin.url', url])
+    signal.throwIfAborted()
+    if (code !== 0) await git(pair.path, update([], []), { env })
+    // Only those inside it: the outer repository's list is the user's own git configuration.
+    const nested = (await wantedSubmodules(git, inner)).map((each) => `:(literal)${each.folder}`)
+    if (nested.length > 0) await git(inner.path, ['submodule', 'init', '--', ...nested])
+    await checkOutSubmodules(git, inner, variables, signal)
+  }
+}
