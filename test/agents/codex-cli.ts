@@ -9,13 +9,14 @@ const patch = (body) => ({
   input: `*** Begin Patch\n${body}\n*** End Patch`,
 })
 
-/** A command runs in Codex's sandbox without asking, unless its step says `escalate`. */
+/** A command runs in Codex's sandbox without asking, unless its step says `escalate`. With `goOn`, a question does not block. */
 function toolCall(step) {
   const escalation = step.escalate && { sandbox_permissions: 'require_escalated', justification: 'It needs more' }
   if (step.run) return call('exec_command', { cmd: step.run, yield_time_ms: 30_000, ...escalation })
   if (step.write) return patch(`*** Add File: ${step.write}\n${marked('+', step.content)}`)
   if (step.edit)
     return patch(`*** Update File: ${step.edit}\n@@\n${marked('-', step.before)}\n${marked('+', step.after)}`)
+  if (step.goOn) return call('request_user_input_async', { questions: [{ title: step.ask, options: step.options }] })
   const options = step.options.map((label) => ({ label, description: `Choose ${label}` }))
   return call('request_user_input', { questions: [{ id: 'only', header: 'Question', question: step.ask, options }] })
 }

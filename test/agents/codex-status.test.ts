@@ -98,6 +98,16 @@ test('a denial, an API error and Esc each end "running", and resume goes on from
   expect(said).toEqual(['--version\nRemove it', 'Try again', 'Think hard', 'Carry on', 'Once more'])
 })
 
+test('a question that Codex did not wait for needs attention when the turn ends', async ({ sennit, model, start }) => {
+  model.on('Paint it', { ask: 'Which colour?', options: ['Red', 'Blue'], goOn: true }, { reply: 'Primed.' })
+  model.on('Make it blue', { reply: 'Painted.' })
+  await start('paint', { prompt: 'Paint it', model: 'gpt-6.3-astra' })
+  const asked = await sennit.reaches('paint', { status: 'done', lastReply: 'Primed.' })
+  expect(asked.attention).toMatchObject({ kind: 'question', text: 'Which colour?', options: ['Red', 'Blue'] })
+  await sennit.cli('type', 'paint', 'Make it blue')
+  await sennit.reaches('paint', { status: 'done', lastReply: 'Painted.', attention: null })
+})
+
 test('the trust dialog needs attention, and the prompt runs once a person answers', async ({
   sennit,
   model,

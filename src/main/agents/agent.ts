@@ -49,6 +49,8 @@ export interface HookFacts {
   activity?: string | null
   /** Its dialog shows, is about to, or is queued behind another. */
   request?: Request
+  /** Asked without a dialog: the turn goes on, and the answer is a later prompt. */
+  openQuestion?: Request['need']
   /** Null when a turn begins. */
   reply?: string | null
   error?: string

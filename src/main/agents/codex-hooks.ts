@@ -42,7 +42,20 @@ const patchInput = z.object({ command: z.string() }).transform(({ command }): To
   return { kind: 'patch', paths: [...headers].map(([, path = '']) => path), patch }
 })
 
-const tools = { Bash: commandInput, apply_patch: patchInput, request_user_input: questionsInput }
+const openQuestion = z
+  .object({ title: z.string(), options: z.array(z.string()).nullish() })
+  .transform(({ title, options }) => ({ text: title, options: options ?? [] }))
+
+const openQuestionsInput = z
+  .object({ questions: z.array(openQuestion).min(1) })
+  .transform(({ questions }): ToolCall => ({ kind: 'questions', questions, goesOn: true }))
+
+const tools = {
+  Bash: commandInput,
+  apply_patch: patchInput,
+  request_user_input: questionsInput,
+  request_user_input_async: openQuestionsInput,
+}
 
 export function readCodexHook(input: unknown): HookFacts {
   const facts = readHookPayload({ label: 'Codex', tools, asksUnannounced: true }, input)

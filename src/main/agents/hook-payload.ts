@@ -44,6 +44,7 @@ export function readHookPayload(dialect: Dialect, input: unknown): HookFacts {
   switch (payload.hook_event_name) {
     case 'PreToolUse': {
       const activity = activityOf(call, payload.cwd)
+      if (call.kind === 'questions' && call.goesOn) return { activity, openQuestion: requestOf(call, payload.cwd).need }
       const asks = dialect.asksUnannounced && call.kind === 'questions'
       return asks ? { activity, request: requestOf(call, payload.cwd) } : { activity }
     }

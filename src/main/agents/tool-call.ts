@@ -9,7 +9,7 @@ export type ToolCall =
   | { kind: 'edit'; path: string; before: string; after: string; everywhere: boolean }
   | { kind: 'patch'; paths: string[]; patch: string }
   | { kind: 'look'; verb: string; subject: string }
-  | { kind: 'questions'; questions: { text: string; options: string[] }[] }
+  | { kind: 'questions'; questions: { text: string; options: string[] }[]; goesOn?: boolean }
   | { kind: 'plan'; plan: string | undefined }
   | { kind: 'other'; name: string; input: unknown }
 

@@ -21,6 +21,8 @@ export interface Run {
   dialog: StatusReport | null
   /** What hooks said it asks and nobody has answered, oldest first. */
   requests: Request[]
+  /** What it asked during this turn without waiting for the answer. */
+  openQuestion?: Request['need']
   /** Counts needs, to give each its id. */
   needs: number
   /** Sennit is ending it, so its exit is no crash. */

@@ -17,7 +17,8 @@ export function afterHook(session: Live, facts: HookFacts): Live {
   if (facts.prompted === false && session.inner.conversation.started) {
     next = withReply({ ...next, finished: false, status: next.status === 'done' ? 'idle' : next.status }, null)
   }
-  if (facts.reply === null) next = withRun(next, { isAnswering: true })
+  if (facts.reply === null) next = withRun(next, { isAnswering: true, openQuestion: undefined })
+  if (facts.openQuestion) next = withRun(next, { openQuestion: facts.openQuestion })
   // The end of a tool that Esc cut short can come after the turn's, and must not replace "Interrupted".
   const isBusy = session.status === 'running' || session.status === 'waiting'
   if (facts.activity !== undefined && isBusy) next = { ...next, activity: excerpt(facts.activity) }

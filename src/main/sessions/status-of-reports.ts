@@ -43,7 +43,9 @@ function afterState(session: Live, report: StatusReport, hasHooks: boolean): Liv
       return blocked(session, report, hasHooks)
     case 'done': {
       const done = withReply(settled, session.inner.fullReply ?? report.message)
-      return { ...done, status: 'done', attention: null, finished: true, activity: null }
+      const finished: Live = { ...done, status: 'done', attention: null, finished: true, activity: null }
+      const { openQuestion } = session.inner.run
+      return openQuestion ? withNeed(finished, openQuestion) : finished
     }
     case 'error': {
       const failed: Live = { ...settled, status: 'idle', finished: false, activity: null }
