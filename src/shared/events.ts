@@ -7,6 +7,8 @@ export type Change =
   | { type: 'session:created' | 'session:updated' | 'session:deleted' | `session:${Status}`; session: Session }
   | { type: 'project:added' | 'project:removed'; project: Project }
   | { type: 'worktree:created' | 'worktree:updated' | 'worktree:removed'; worktree: Worktree }
+  /** Nothing with these ids can come back, so whatever is kept under them can go. */
+  | { type: 'trash:erased'; entryId: string; sessionId: string | null; worktreeIds: string[] }
   | { type: 'config:changed'; config: ConfigState }
 
 export type SennitEvent = Change & { seq: number; at: string }

@@ -1,14 +1,16 @@
-import { existsSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { parseTOML } from 'toml-eslint-parser'
+import { SennitError } from '../../shared/errors'
 import type { Project } from '../../shared/project'
 import type { Caller, Handlers } from '../platform/handlers'
 import { keyedQueue } from '../platform/keyed-queue'
-import type { Platform } from '../platform/platform'
 import { setTomlValue } from '../platform/toml-edit'
-import type { Sessions } from '../sessions/sessions'
+import type { SessionNeeds, Sessions } from '../sessions/sessions'
+import { removeProject, sessionsOfProject } from '../sessions/trash/remove-project'
+import type { Trash } from '../sessions/trash/trash'
 import { freshName } from '../worktrees/fresh-name'
-import type { Projects } from '../worktrees/projects'
 import { SAMPLE_FILES } from './sample-files'
 import { SCRIPTS } from './scripts'
 
@@ -16,9 +18,21 @@ const AGENT = 'scripted-demo'
 /** A newcomer may have no git identity yet. */
 const AUTHOR = ['-c', 'user.name=Sennit demo', '-c', 'user.email=demo@sennit.invalid']
 
+/** Every other character stays, comments included. */
+function withoutAgent(text: string): string {
+  const table = parseTOML(text).body[0].body.find(
+    (node) => node.type === 'TOMLTable' && node.resolvedKey.join('.') === `agents.${AGENT}`,
+  )
+  if (!table) return text
+  const [before, after] = [text.slice(0, table.range[0]), text.slice(table.range[1])]
+  return before.replace(/(?<=\n)\r?\n$/, '') + after.replace(/^\r?\n/, '')
+}
+
 /** Does only what any user could do by hand: it makes a repository, defines an agent and starts sessions. */
-export function demoHandlers(services: Platform & { projects: Projects; sessions: Sessions }) {
-  const { paths, git, config, projects, sessions } = services
+export function demoHandlers(services: SessionNeeds & { sessions: Sessions; trash: Trash }) {
+  const { paths, git, config, projects, worktrees, sessions, trash } = services
+  const folder = join(realpathSync(paths.home), 'demo')
+  const sample = join(folder, 'sennit-demo')
   const oneAtATime = keyedQueue()
 
   function defineAgent(): void {
@@ -45,9 +59,8 @@ export function demoHandlers(services: Platform & { projects: Projects; sessions
 
   async function start(caller: Caller): Promise<Project> {
     defineAgent()
-    const path = join(paths.home, 'demo', 'sennit-demo')
-    if (!existsSync(path)) await makeSample(path)
-    const project = projects.add(await projects.locate(path))
+    if (!existsSync(sample)) await makeSample(sample)
+    const project = projects.add(await projects.locate(sample))
     const earlier = sessions.store.all().filter(({ projectId, agent }) => projectId === project.id && agent === AGENT)
     for (const { session, prompt } of SCRIPTS) {
       const existing = earlier.find((other) => other.prompt === prompt)
@@ -59,5 +72,25 @@ export function demoHandlers(services: Platform & { projects: Projects; sessions
     return project
   }
 
-  return { 'demo.start': (_, { caller }) => oneAtATime('demo', () => start(caller)) } satisfies Partial<Handlers>
+  async function remove(): Promise<null> {
+    const project = projects.at(sample)
+    if (project) {
+      const [failure] = (await trash.deleteSessions(sessionsOfProject(services, project))).failed
+      if (failure) throw new SennitError('conflict', `Could not delete ${failure.name}: ${failure.reason}`)
+      for (const worktree of worktrees.ofProject(project.id))
+        if (worktree.kind === 'managed') await trash.removeWorktree(worktree)
+      removeProject(services, project)
+    }
+    await trash.erase(trash.entries.all().filter(({ repo }) => repo === sample))
+    await trash.swept()
+    await rm(folder, { recursive: true, force: true })
+    const isUsed = sessions.store.all().some(({ agent }) => agent === AGENT)
+    if (!isUsed && AGENT in config.current().agents) config.edit(withoutAgent)
+    return null
+  }
+
+  return {
+    'demo.start': (_, { caller }) => oneAtATime('demo', () => start(caller)),
+    'demo.remove': () => oneAtATime('demo', remove),
+  } satisfies Partial<Handlers>
 }

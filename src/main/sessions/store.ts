@@ -37,6 +37,7 @@ export function createSessionStore({ db, events }: Platform) {
     all: () => table.all(),
     byId: (id: string) => table.get(id),
     inWorktree: table.where('worktreeId = ?'),
+    childrenOf: table.where('parent = ?'),
     withToken: (token: string) => byToken(token)[0],
     /** By name or id. */
     find,

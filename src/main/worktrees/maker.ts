@@ -35,6 +35,9 @@ const markOf = ({ id }: Unfinished) => `making-${id}`
 
 export function worktreeMaker({ db, git, paths }: Platform, projects: Projects, table: WorktreeTable) {
   const unfinished = records<Unfinished>(db, 'unfinished_worktrees')
+  const deletedFrom = records(db, 'shelves').where('folder = ?')
+  /** Agents find a conversation by its folder, so a deleted worktree keeps its place. */
+  const isTaken = (folder: string) => existsSync(folder) || deletedFrom(folder).length > 0
 
   async function add(job: Unfinished, { repo, path, branch, start, upstream }: Checkout): Promise<void> {
     const target = start ? ['--no-track', '-b', branch, '--', path, start] : ['--', path, branch]
@@ -107,7 +110,7 @@ export function worktreeMaker({ db, git, paths }: Platform, projects: Projects, 
     make: (wish: Wish): Promise<Draft> =>
       table.inRepositories(wish.repos, async () => {
         const parent = join(realpathSync(privateFolder(paths.worktrees)), projects.draft(wish.repos[0] ?? '').name)
-        const job = { id: newId(), ...(await planCheckouts(git, parent, wish)) }
+        const job = { id: newId(), ...(await planCheckouts(git, parent, wish, isTaken)) }
         unfinished.put(job)
         try {
           for (const checkout of job.checkouts) await add(job, checkout)
@@ -126,7 +129,7 @@ export function worktreeMaker({ db, git, paths }: Platform, projects: Projects, 
       const parent = realpathSync(privateFolder(paths.scratch))
       const path = join(
         parent,
-        freshName(name, (option) => existsSync(join(parent, option))),
+        freshName(name, (option) => isTaken(join(parent, option))),
       )
       const job = { id: newId(), folder: path, checkouts: [] }
       unfinished.put(job)

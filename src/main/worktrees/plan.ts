@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { SennitError } from '../../shared/errors'
 import type { Git } from '../platform/git'
@@ -64,6 +63,7 @@ export async function planCheckouts(
   git: Git,
   parent: string,
   wish: Wish,
+  isTaken: (folder: string) => boolean,
 ): Promise<{ folder: string; checkouts: Checkout[] }> {
   const listed = await Promise.all(wish.repos.map(async (repo) => ({ repo, branches: await listBranches(git, repo) })))
   const branch =
@@ -71,7 +71,7 @@ export async function planCheckouts(
   const folderName = branch.replaceAll(/[^\p{L}\p{M}\p{N}._-]+/gu, '-').slice(0, 80)
   const folder = join(
     parent,
-    freshName(folderName, (option) => existsSync(join(parent, option))),
+    freshName(folderName, (option) => isTaken(join(parent, option))),
   )
   const checkouts: Checkout[] = []
   for (const [index, { repo, branches }] of listed.entries()) {

@@ -8,4 +8,5 @@ export const worktreeSchema = [
   recordTable('unfinished_worktrees'),
   recordTable('setups'),
   recordTable('approved_files'),
+  recordTable('shelves', "folder TEXT AS (data ->> '$.shelf.live')"),
 ].join('\n')

@@ -1,21 +1,40 @@
 import { SennitError } from '../../../shared/errors'
 import type { Handlers } from '../../platform/handlers'
+import { findWorktree } from '../find-worktree'
+import { publicPart } from '../record'
 import type { SessionNeeds, Sessions } from '../sessions'
+import { removeProject } from './remove-project'
+import { selectSessions } from './select'
 import type { Trash } from './trash'
 
 export function trashHandlers(services: SessionNeeds & { sessions: Sessions; trash: Trash }) {
-  const { projects, worktrees } = services
+  const { projects, trash } = services
+  const { entries } = trash
   const { store } = services.sessions
   return {
+    'session.select': (filters) => selectSessions(services, filters),
+    'session.delete': ({ sessions }) => trash.deleteSessions(sessions.map(store.get)),
+    'worktree.remove': async ({ worktree }) =>
+      trash.removeWorktree(await findWorktree({ ...services, store }, worktree)),
+    'trash.restore': ({ entry }) => trash.restore(entry),
+    'trash.list': () => entries.all().toReversed().map(entries.show),
+    'trash.size': () => trash.size(),
+    'trash.empty': async ({ entries: chosen }) => ({
+      erased: await trash.erase(chosen?.map(entries.get) ?? entries.all()),
+    }),
+
+    'session.rename'({ session, name }) {
+      const { id } = store.get(session)
+      if ((store.find(name)?.id ?? id) !== id)
+        throw new SennitError('conflict', `A session called "${name}" already exists.`, { hint: 'Pick another name.' })
+      return publicPart(store.update(id, (current) => ({ ...current, name })))
+    },
+
     async 'project.remove'({ repo }) {
       const project = projects.at(await projects.locate(repo))
       if (!project)
         throw new SennitError('not-found', `${repo} is not a project.`, { hint: 'See `sennit project list`.' })
-      const names = store.all().flatMap((session) => (session.projectId === project.id ? [session.name] : []))
-      if (names.length > 0)
-        throw new SennitError('conflict', `${project.name} still has sessions: ${names.join(', ')}.`)
-      worktrees.ofProject(project.id).forEach(worktrees.forget)
-      projects.remove(project)
+      removeProject(services, project)
       return project
     },
   } satisfies Partial<Handlers>

@@ -1,11 +1,25 @@
 import { recordTable } from '../../platform/records'
 import type { SessionNeeds, Sessions } from '../sessions'
+import { createDeleter } from './delete'
+import { createEraser } from './erase'
+import { trashParts } from './parts'
+import { createRestorer } from './restore'
 
-export const trashSchema = recordTable('trash')
+export const trashSchema = [
+  recordTable('trash', "groupId TEXT AS (data ->> 'group')"),
+  'CREATE INDEX trash_by_group ON trash (groupId);',
+  recordTable('trash_leftovers'),
+  recordTable('session_origins'),
+].join('\n')
 
 export type Trash = Awaited<ReturnType<typeof createTrash>>
 
 /** Resolves once any delete or restore that a crash cut short has been repaired. */
-export async function createTrash(_services: SessionNeeds & { sessions: Sessions }) {
-  return {}
+export async function createTrash(services: SessionNeeds & { sessions: Sessions }) {
+  const parts = trashParts(services)
+  const { repair, deleteSessions, removeWorktree } = createDeleter(parts)
+  const { start, ...eraser } = createEraser(parts)
+  await repair()
+  start()
+  return { entries: parts.entries, deleteSessions, removeWorktree, restore: createRestorer(parts), ...eraser }
 }

@@ -1,0 +1,95 @@
+import type { TrashEntry } from '../../../shared/contract/trash'
+import { explain, SennitError } from '../../../shared/errors'
+import type { Worktree } from '../../../shared/project'
+import type { SessionRecord } from '../record'
+import { groupIdOf } from './entries'
+import type { Parts } from './parts'
+
+const isSennits = ({ kind }: Worktree) => kind === 'managed' || kind === 'scratch'
+
+export function createDeleter({ db, store, launcher, worktrees, setup, shelves, entries, lineage, inTurn }: Parts) {
+  const sessionsIn = (group: string) => worktrees.groupOf(group).flatMap(({ id }) => store.inWorktree(id))
+
+  const discard = db.transaction((session: SessionRecord) => {
+    lineage.remember(session.id)
+    entries.add(worktrees.get(session.worktreeId), session)
+    store.remove(session)
+    lineage.reattach()
+  })
+
+  function refuseIfUsed(sessions: SessionRecord[]): void {
+    if (sessions.length === 0) return
+    const names = sessions.map(({ name }) => name)
+    throw new SennitError('conflict', `The worktree is in use by ${names.join(', ')}.`, {
+      hint: `It goes with its last session: \`sennit delete ${names.join(' ')}\`.`,
+    })
+  }
+
+  async function stow(group: string, commit: () => void): Promise<void> {
+    for (const { id, setup: before } of worktrees.groupOf(group)) {
+      await setup.cancel(id)
+      if (before === 'running' || before === 'pending') worktrees.update(id, { setup: 'failed' })
+    }
+    await shelves.stow(group, commit)
+  }
+
+  async function deleteSession({ id, worktreeId, finished }: SessionRecord): Promise<void> {
+    const worktree = worktrees.get(worktreeId)
+    const group = groupIdOf(worktree)
+    await launcher.stop(id)
+    await inTurn(group, async () => {
+      if (!store.byId(id)) return
+      const others = () => sessionsIn(group).filter((session) => session.id !== id)
+      const commit = () => {
+        const session = store.get(id)
+        if (session.inner.run || session.tabs.length > 0)
+          throw new SennitError('conflict', `${session.name} was started again meanwhile.`, { hint: 'Try again.' })
+        // Stopping clears a result, which an undo should give back.
+        discard({ ...session, finished })
+      }
+      if (!isSennits(worktree) || others().length > 0) return commit()
+      return stow(group, () => {
+        refuseIfUsed(others())
+        commit()
+      })
+    })
+  }
+
+  return {
+    /** One that fails does not hold back the others. */
+    async deleteSessions(sessions: SessionRecord[]) {
+      const unique = [...new Map(sessions.map((session) => [session.id, session])).values()]
+      const failed: { name: string; reason: string }[] = []
+      const attempts = unique.map((session) =>
+        deleteSession(session).catch((error: unknown) => failed.push({ name: session.name, reason: explain(error) })),
+      )
+      await Promise.all(attempts)
+      return { deleted: unique.flatMap(({ id }) => entries.byId(id) ?? []).map(entries.show), failed }
+    },
+
+    async removeWorktree(worktree: Worktree): Promise<TrashEntry> {
+      if (!isSennits(worktree)) {
+        throw new SennitError('forbidden', `Sennit did not make ${worktree.path}, so it will not remove it.`, {
+          hint: worktree.kind === 'main' ? 'Forget it with `sennit project remove`.' : 'Use `git worktree remove`.',
+        })
+      }
+      const group = groupIdOf(worktree)
+      return inTurn(group, async () => {
+        refuseIfUsed(sessionsIn(group))
+        await stow(group, () => {
+          refuseIfUsed(sessionsIn(group))
+          entries.add(worktrees.get(group), null)
+        })
+        return entries.show(entries.get(group))
+      })
+    },
+
+    repair: () =>
+      shelves.repair((group) => {
+        const sessions = sessionsIn(group)
+        refuseIfUsed(sessions.filter(({ inner }) => inner.run))
+        for (const session of sessions) discard(session)
+        if (sessions.length === 0) entries.add(worktrees.get(group), null)
+      }),
+  }
+}

@@ -1,0 +1,71 @@
+import type { TrashEntry } from '../../../shared/contract/trash'
+import { SennitError } from '../../../shared/errors'
+import type { Worktree } from '../../../shared/project'
+import { didYouMean } from '../../platform/nearest'
+import type { Platform } from '../../platform/platform'
+import { records } from '../../platform/records'
+import type { Shelves } from '../../worktrees/trash/shelves'
+import type { Worktrees } from '../../worktrees/worktrees'
+import { publicPart, type SessionRecord } from '../record'
+
+/** Long enough to come back from a holiday and miss something. */
+export const KEPT_MS = 14 * 24 * 60 * 60_000
+
+/** Several may share one deleted worktree, which comes back with the first of them and is erased with the last. */
+export interface Entry {
+  /** That of its session, or else of its worktree. */
+  id: string
+  name: string
+  session: SessionRecord | null
+  worktree: Worktree
+  repo: string | null
+  /** The id of the worktree that includes this one, or its own. */
+  group: string
+  deletedAt: string
+}
+
+export const groupIdOf = ({ id, includedIn }: Worktree) => includedIn ?? id
+export const expiryOf = ({ deletedAt }: Entry) => Date.parse(deletedAt) + KEPT_MS
+
+export type Entries = ReturnType<typeof createEntries>
+
+export function createEntries({ db, worktrees, shelves }: Platform & { worktrees: Worktrees; shelves: Shelves }) {
+  const table = records<Entry>(db, 'trash')
+  const inGroup = table.where('groupId = ?')
+  /** A deleted worktree is shown and measured with the latest entry that needs it. */
+  const shelfOf = ({ id, group }: Entry) => (inGroup(group).at(-1)?.id === id ? shelves.get(group) : undefined)
+
+  return {
+    inGroup,
+    shelfOf,
+    all: () => table.all(),
+    byId: (id: string) => table.get(id),
+    delete: (id: string) => table.delete(id),
+
+    add(worktree: Worktree, session: SessionRecord | null): void {
+      const { id, name } = session ?? worktree
+      const place = { worktree, repo: worktrees.repoOf(worktree), group: groupIdOf(worktree) }
+      table.put({ id, name, session, ...place, deletedAt: new Date().toISOString() })
+    },
+
+    /** By id, or the latest of that name. */
+    get(reference: string): Entry {
+      const all = table.all()
+      const entry = table.get(reference) ?? all.findLast(({ name }) => name.toLowerCase() === reference.toLowerCase())
+      if (entry) return entry
+      const names = all.map(({ name }) => name)
+      throw new SennitError('not-found', `Nothing called "${reference}" is in the trash.`, {
+        hint: didYouMean(reference, names, 'See `sennit list --deleted`.'),
+      })
+    },
+
+    show: (entry: Entry): TrashEntry => ({
+      id: entry.id,
+      name: entry.name,
+      session: entry.session && publicPart(entry.session),
+      worktree: shelfOf(entry)?.members[0]?.worktree ?? null,
+      deletedAt: entry.deletedAt,
+      expiresAt: new Date(expiryOf(entry)).toISOString(),
+    }),
+  }
+}

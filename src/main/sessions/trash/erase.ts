@@ -1,0 +1,92 @@
+import { join } from 'node:path'
+import pLimit from 'p-limit'
+import { newId } from '../../platform/ids'
+import { logFailure } from '../../platform/log'
+import { records } from '../../platform/records'
+import { bytesIn, eraseFolder, eraseSteps, foldersOf } from '../../worktrees/trash/disk'
+import { runSteps } from '../../worktrees/trash/moves'
+import type { Shelf } from '../../worktrees/trash/shelf'
+import { expiryOf, KEPT_MS, type Entry } from './entries'
+import type { Parts } from './parts'
+
+/** What is still on disk of an entry that is gone. Removing a large tree takes too long to wait for. */
+interface Leftover {
+  id: string
+  sessionId: string | null
+  shelf: Shelf | null
+}
+
+export function createEraser({ db, git, events, paths, terminals, shelves, entries, lineage, inTurn }: Parts) {
+  const leftovers = records<Leftover>(db, 'trash_leftovers')
+  const oneAtATime = pLimit(1)
+  let expiry: NodeJS.Timeout | undefined
+
+  /** One that fails is tried again at the next start. */
+  function sweep({ id, sessionId, shelf }: Leftover): void {
+    oneAtATime(async () => {
+      if (sessionId) {
+        await terminals.remove(sessionId)
+        await eraseFolder(join(paths.sessions, sessionId))
+      }
+      if (shelf) await runSteps(eraseSteps(git, shelf))
+      leftovers.delete(id)
+    }).catch(logFailure('Erasing from the trash'))
+  }
+
+  function eraseOne(id: string): boolean {
+    const entry = entries.byId(id)
+    if (!entry) return false
+    const shelf = (entries.inGroup(entry.group).length === 1 && shelves.get(entry.group)) || null
+    const leftover = { id: newId(), sessionId: entry.session?.id ?? null, shelf }
+    const worktreeIds = shelf?.members.map(({ worktree }) => worktree.id) ?? []
+    events.commit({ type: 'trash:erased', entryId: id, sessionId: leftover.sessionId, worktreeIds }, () => {
+      entries.delete(id)
+      lineage.erase(id)
+      if (shelf) shelves.forget(entry.group)
+      leftovers.put(leftover)
+    })
+    sweep(leftover)
+    return true
+  }
+
+  /** Resolves to how many were still there. */
+  async function erase(chosen: Entry[]): Promise<number> {
+    const results = await Promise.all(chosen.map(({ id, group }) => inTurn(group, async () => eraseOne(id))))
+    return results.filter(Boolean).length
+  }
+
+  function expireInTime(): void {
+    clearTimeout(expiry)
+    const all = entries.all()
+    if (all.length === 0) return
+    const expire = () =>
+      erase(entries.all().filter((entry) => expiryOf(entry) <= Date.now())).then(
+        expireInTime,
+        logFailure('Expiring the trash'),
+      )
+    // The cap keeps a clock that was set back from overflowing the timer.
+    const delay = Math.min(KEPT_MS, ...all.map((entry) => expiryOf(entry) - Date.now()))
+    expiry = setTimeout(() => void expire(), Math.max(0, delay)).unref()
+  }
+
+  return {
+    erase,
+    /** Resolves once what has been erased so far is off the disk. */
+    swept: () => oneAtATime(() => {}),
+
+    start(): void {
+      leftovers.all().forEach(sweep)
+      expireInTime()
+      events.on(({ type }) => void ((type === 'session:deleted' || type === 'worktree:removed') && expireInTime()))
+    },
+
+    async size() {
+      const sizes = await pLimit(2).map(entries.all(), async (entry) => {
+        const shelf = entries.shelfOf(entry)
+        const own = [join(paths.sessions, entry.id), join(paths.terminalLogs, entry.id)]
+        return [entry.id, await bytesIn([...own, ...(shelf ? foldersOf(shelf) : [])])] as const
+      })
+      return { bytes: sizes.reduce((sum, [, bytes]) => sum + bytes, 0), entries: Object.fromEntries(sizes) }
+    },
+  }
+}

@@ -1,0 +1,23 @@
+import { keyedQueue } from '../../platform/keyed-queue'
+import { createShelves } from '../../worktrees/trash/shelves'
+import type { SessionNeeds, Sessions } from '../sessions'
+import { createEntries } from './entries'
+import { createLineage } from './lineage'
+
+export type Parts = ReturnType<typeof trashParts>
+
+/** What deleting, restoring and erasing share. */
+export function trashParts(services: SessionNeeds & { sessions: Sessions }) {
+  const { store, launcher } = services.sessions
+  const shelves = createShelves(services)
+  return {
+    ...services,
+    store,
+    launcher,
+    shelves,
+    entries: createEntries({ ...services, shelves }),
+    lineage: createLineage(services.db, store),
+    /** Keyed by an entry's `group`. */
+    inTurn: keyedQueue(),
+  }
+}

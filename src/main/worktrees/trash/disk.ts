@@ -1,0 +1,52 @@
+import { execFile } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { chmod, readdir, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { hasCode } from '../../../shared/errors'
+import type { Git } from '../../platform/git'
+import { checkoutsOf } from './moves'
+import { unpin } from './pin'
+import type { Shelf, Step } from './shelf'
+
+/** Folders only: a file may be a hard link into a package store. */
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o700)
+  for (const entry of await readdir(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name))
+}
+
+/** Also one that holds read-only folders, as Go's module cache does. */
+export async function eraseFolder(folder: string): Promise<void> {
+  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 })
+  await remove().catch(async (error: unknown) => {
+    if (!hasCode(error, 'EACCES', 'EPERM')) throw error
+    await makeWritable(folder)
+    await remove()
+  })
+}
+
+export function eraseSteps(git: Git, shelf: Shelf): Step[] {
+  const ofGit = checkoutsOf(shelf).flatMap(({ repo, admin }): Step[] => [
+    async () => existsSync(admin.stored) && unpin(git, repo, admin),
+    () => eraseFolder(admin.stored),
+  ])
+  return [() => eraseFolder(shelf.stored), ...ofGit]
+}
+
+export const foldersOf = ({ stored, members }: Shelf) => [
+  stored,
+  ...members.flatMap(({ admin }) => admin?.stored ?? []),
+]
+
+/** `du` still counts the rest when it cannot read a folder, so its exit code is ignored. */
+export function bytesIn(folders: string[]): Promise<number> {
+  const present = folders.filter((folder) => existsSync(folder))
+  if (present.length === 0) return Promise.resolve(0)
+  return new Promise((resolve, reject) => {
+    execFile('du', ['-skc', '--', ...present], (error, stdout) => {
+      const kilobytes = Number.parseInt(stdout.trimEnd().split('\n').at(-1) ?? '', 10)
+      if (Number.isNaN(kilobytes)) reject(error ?? new Error('du printed no total.'))
+      else resolve(kilobytes * 1024)
+    })
+  })
+}

@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs'
+import { mkdir, rename, writeFile } from 'node:fs/promises'
+import { dirname, join, relative } from 'node:path'
+import { explain, SennitError } from '../../../shared/errors'
+import type { Git } from '../../platform/git'
+import { pin, unpin } from './pin'
+import type { Admin, Shelf, Step } from './shelf'
+
+/** Never replaces anything and never copies. Does nothing once it has been done. */
+async function move(from: string, to: string): Promise<void> {
+  if (existsSync(to) || !existsSync(from)) return
+  try {
+    await mkdir(dirname(to), { recursive: true, mode: 0o700 })
+    await rename(from, to)
+  } catch (cause) {
+    throw new SennitError('conflict', `Could not move ${from} (${explain(cause)}).`, {
+      hint: 'Nothing was removed. Put that right and try again.',
+      cause,
+    })
+  }
+}
+
+export const checkoutsOf = ({ members }: Shelf) =>
+  members.flatMap(({ worktree, repo, admin }) => (repo && admin && existsSync(repo) ? [{ worktree, repo, admin }] : []))
+
+export async function runSteps(steps: Step[]): Promise<void> {
+  for (const step of steps) await step()
+}
+
+/** The admin folder leaves first and returns last, or `git worktree prune` could take it for an orphan. */
+export function stowSteps(git: Git, shelf: Shelf): Step[] {
+  const ofGit = checkoutsOf(shelf).flatMap(({ repo, admin }): Step[] => [
+    async () => {
+      const folder = [admin.stored, admin.live].find((path) => existsSync(path))
+      if (folder) await pin(git, repo, folder, admin)
+    },
+    () => move(admin.live, admin.stored),
+  ])
+  return [...ofGit, () => move(shelf.live, shelf.stored)]
+}
+
+/** The reverse of `stowSteps`, however many of those ran. */
+export function unstowSteps(git: Git, shelf: Shelf): Step[] {
+  const checkouts = checkoutsOf(shelf)
+  return [
+    () => move(shelf.stored, shelf.live),
+    ...checkouts.map(
+      ({ admin }) =>
+        () =>
+          move(admin.stored, admin.live),
+    ),
+    ...checkouts.map(
+      ({ repo, admin }) =>
+        () =>
+          unpin(git, repo, admin),
+    ),
+  ]
+}
+
+/** Points a worktree and its admin folder, both still stored, at where the other is about to be. */
+export async function relink(git: Git, repo: string, files: { live: string; stored: string }, admin: Admin) {
+  const link = async (path: string, target: string) => {
+    const file = join(files.stored, path, '.git')
+    if (existsSync(file)) await writeFile(file, `gitdir: ${target}\n`)
+  }
+  await link('.', admin.live)
+  await writeFile(join(admin.stored, 'gitdir'), `${join(files.live, '.git')}\n`)
+  for (const { gitFolder, path } of admin.submodules) {
+    const [folder, checkout] = [join(admin.live, gitFolder), join(files.live, path)]
+    await link(path, relative(checkout, folder))
+    const config = join(admin.stored, gitFolder, 'config')
+    await git(repo, ['config', '--file', config, 'core.worktree', relative(folder, checkout)])
+  }
+}

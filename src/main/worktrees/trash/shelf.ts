@@ -1,0 +1,79 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { dirname, join, relative, resolve } from 'node:path'
+import type { Worktree } from '../../../shared/project'
+import type { Git } from '../../platform/git'
+import { newId } from '../../platform/ids'
+import { adminFolderOf } from '../repair'
+
+/** What git keeps about one worktree. */
+export interface Admin {
+  /** Its place in `.git/worktrees`. */
+  live: string
+  /** Its place while deleted. That is in the same git folder, since the repository may be on another disk. */
+  stored: string
+  /** The ref that keeps what it names from `git gc`. */
+  pin: string
+  /** Null on a branch with no commits. */
+  head: string | null
+  /** Each one's git folder within the admin folder, and its files within the worktree. */
+  submodules: { gitFolder: string; path: string }[]
+}
+
+export interface Shelved {
+  worktree: Worktree
+  repo: string | null
+  /** Null for a scratch folder, and when git or the repository had lost track of it. */
+  admin: Admin | null
+}
+
+/** A worktree and those it includes, with where each part is when in use and when deleted. */
+export interface Shelf {
+  live: string
+  stored: string
+  members: Shelved[]
+}
+
+/** Safe to run again. A crash can fall between any two. */
+export type Step = () => Promise<unknown>
+
+export const reposOf = ({ members }: Shelf) => members.flatMap(({ repo }) => repo ?? [])
+
+/** A submodule's name may hold slashes, and it may have submodules of its own. */
+function gitFoldersUnder(folder: string): string[] {
+  if (!existsSync(folder)) return []
+  if (existsSync(join(folder, 'HEAD'))) return [folder, ...gitFoldersUnder(join(folder, 'modules'))]
+  const inner = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory())
+  return inner.flatMap(({ name }) => gitFoldersUnder(join(folder, name)))
+}
+
+async function describe(git: Git, id: string, worktree: Worktree, repo: string | null): Promise<Shelved> {
+  const isThere = repo && existsSync(repo) && (await git.run(repo, ['rev-parse', '--git-dir'])).code === 0
+  const live = isThere && (await adminFolderOf(git, repo, worktree.path))
+  if (!live) return { worktree, repo, admin: null }
+  const ask = async (...args: string[]) =>
+    (await git.run(repo, [`--git-dir=${live}`, ...args])).stdout.toString().trim() || null
+  const [head, ref] = await Promise.all([ask('rev-parse', '-q', '--verify', 'HEAD'), ask('symbolic-ref', '-q', 'HEAD')])
+  const submodules: Admin['submodules'] = []
+  for (const folder of gitFoldersUnder(join(live, 'modules'))) {
+    const files = await ask('config', '--file', join(folder, 'config'), 'core.worktree')
+    if (files)
+      submodules.push({ gitFolder: relative(live, folder), path: relative(worktree.path, resolve(folder, files)) })
+  }
+  const stored = join(live, '../../sennit-trash', `${id}-${worktree.id}`)
+  return {
+    worktree: { ...worktree, branch: ref?.replace(/^refs\/heads\//, '') ?? null },
+    repo,
+    admin: { live, stored, pin: `refs/sennit/trash/${id}-${worktree.id}`, head, submodules },
+  }
+}
+
+/** Decides where everything will go, and changes nothing. */
+export async function planShelf(git: Git, trash: string, group: Omit<Shelved, 'admin'>[]): Promise<Shelf> {
+  const id = newId()
+  const path = group[0]?.worktree.path ?? ''
+  return {
+    live: group.length > 1 ? dirname(path) : path,
+    stored: join(trash, id),
+    members: await Promise.all(group.map(({ worktree, repo }) => describe(git, id, worktree, repo))),
+  }
+}

@@ -1,0 +1,108 @@
+import { existsSync, mkdirSync } from 'node:fs'
+import type { Worktree } from '../../../shared/project'
+import { logFailure } from '../../platform/log'
+import { privateFolder } from '../../platform/paths'
+import type { Platform } from '../../platform/platform'
+import { records } from '../../platform/records'
+import type { Projects } from '../projects'
+import type { Worktrees } from '../worktrees'
+import { runSteps, stowSteps, unstowSteps } from './moves'
+import { planShelf, reposOf, type Shelf } from './shelf'
+import { planReturn, returnSteps } from './way-back'
+
+/** Saved before anything moves. After a crash, whatever was under way ends up in the trash, where nothing collides. */
+export interface ShelfRecord {
+  /** That of the worktree that includes the others. */
+  id: string
+  shelf: Shelf
+  /** Its worktrees still have their rows. */
+  isLeaving: boolean
+  /** Where a restore is taking it. */
+  target: Shelf | null
+}
+
+export type Shelves = ReturnType<typeof createShelves>
+
+/** Moves worktrees to the trash and back. Each `commit` runs in the transaction that records the move. */
+export function createShelves(services: Platform & { projects: Projects; worktrees: Worktrees }) {
+  const { db, git, paths, projects, worktrees } = services
+  const table = records<ShelfRecord>(db, 'shelves')
+
+  async function finishLeaving(record: ShelfRecord, commit: () => void): Promise<void> {
+    try {
+      await runSteps(stowSteps(git, record.shelf))
+      db.transaction(() => {
+        commit()
+        worktrees.groupOf(record.id).forEach(worktrees.forget)
+        table.put({ ...record, isLeaving: false })
+      })()
+    } catch (error) {
+      await runSteps(unstowSteps(git, record.shelf))
+      table.delete(record.id)
+      throw error
+    }
+  }
+
+  async function abandonReturn(record: ShelfRecord, target: Shelf): Promise<void> {
+    await runSteps(stowSteps(git, target))
+    table.put({ ...record, target: null })
+  }
+
+  /** Its project may have been removed, and its ports given to another. */
+  function register(worktree: Worktree, repo: string | null): void {
+    const port = worktrees.all().some((other) => other.port === worktree.port) ? null : worktree.port
+    worktrees.add({ ...worktree, port, missing: false, projectId: repo && projects.add(repo).id })
+  }
+
+  const isClaimed = (folder: string) => worktrees.all().some(({ path }) => `${path}/`.startsWith(`${folder}/`))
+
+  return {
+    register,
+    get: (id: string) => table.get(id)?.shelf,
+    forget: (id: string) => table.delete(id),
+
+    stow(id: string, commit: () => void): Promise<void> {
+      const group = () => worktrees.groupOf(id).map((worktree) => ({ worktree, repo: worktrees.repoOf(worktree) }))
+      const repos = group().flatMap(({ repo }) => repo ?? [])
+      return worktrees.inRepositories(repos, async () => {
+        const shelf = table.get(id)?.shelf ?? (await planShelf(git, privateFolder(paths.trash), group()))
+        const record = { id, shelf, isLeaving: true, target: null }
+        table.put(record)
+        await finishLeaving(record, commit)
+      })
+    },
+
+    /** Resolves to what could not be as it was. */
+    bringBack(id: string, shelf: Shelf, commit: () => void): Promise<string[]> {
+      return worktrees.inRepositories(reposOf(shelf), async () => {
+        const unfinished = table.get(id)
+        if (unfinished?.target) await abandonReturn(unfinished, unfinished.target)
+        const { target, notes } = await planReturn(git, shelf, isClaimed)
+        const record = { id, shelf, isLeaving: false, target }
+        table.put(record)
+        try {
+          await runSteps(returnSteps(git, target))
+          if (reposOf(target).length === 0 && !existsSync(target.live)) mkdirSync(target.live, { recursive: true })
+          db.transaction(() => {
+            for (const { worktree, repo } of target.members) register(worktree, repo)
+            table.delete(id)
+            commit()
+          })()
+          return notes
+        } catch (error) {
+          await abandonReturn(record, target)
+          throw error
+        }
+      })
+    },
+
+    /** Finishes each delete that a crash cut short, and takes back each such restore. */
+    async repair(commit: (id: string) => void): Promise<void> {
+      for (const record of table.all()) {
+        const failed = logFailure(`Moving ${record.shelf.live} to the trash`)
+        if (record.isLeaving) await finishLeaving(record, () => commit(record.id)).catch(failed)
+        else if (record.target) await abandonReturn(record, record.target).catch(failed)
+      }
+    },
+  }
+}

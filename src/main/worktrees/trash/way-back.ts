@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs'
+import { basename, dirname, join, relative } from 'node:path'
+import { SennitError } from '../../../shared/errors'
+import type { Git } from '../../platform/git'
+import { isBranchTaken, listBranches } from '../branches'
+import { freshName } from '../fresh-name'
+import { listWorktrees } from '../listing'
+import { checkoutsOf, relink, unstowSteps } from './moves'
+import type { Shelf, Shelved, Step } from './shelf'
+
+const freePath = (path: string, isTaken: (option: string) => boolean) =>
+  join(
+    dirname(path),
+    freshName(basename(path), (name) => isTaken(join(dirname(path), name))),
+  )
+
+/** Files from one commit on a branch that is at another would look like a revert of everything between. */
+async function chooseBranch(git: Git, repo: string, wanted: string, head: string) {
+  const [all, worktrees] = await Promise.all([listBranches(git, repo), listWorktrees(git, repo)])
+  const branches = all.filter(({ isRemote }) => !isRemote)
+  const tipOf = (name: string) => branches.find((branch) => branch.name === name)?.commit
+  const holderOf = (name: string) => worktrees.find(({ branch }) => branch === name)?.path
+  const isInTheWay = (name: string) =>
+    isBranchTaken(branches, name) || branches.some((branch) => name.startsWith(`${branch.name}/`))
+  const isUnfit = (name: string) => holderOf(name) !== undefined || (tipOf(name) !== head && isInTheWay(name))
+  if (!isUnfit(wanted))
+    return { branch: wanted, note: tipOf(wanted) ? null : `The branch ${wanted} had been deleted, and was made again.` }
+  const branch = freshName(`${wanted.replaceAll('/', '-')}-restored`, isUnfit)
+  const otherwise = tipOf(wanted) ? 'has moved since' : 'now clashes with another'
+  const reason = holderOf(wanted) ? `is checked out in ${holderOf(wanted)}` : otherwise
+  return { branch, note: `The branch ${wanted} ${reason}, so the worktree is on ${branch}, at the commit it was on.` }
+}
+
+/** The same shelf with a free folder, admin folder and branch for each member, and what differs. Changes nothing. */
+export async function planReturn(git: Git, shelf: Shelf, isClaimed: (folder: string) => boolean) {
+  const live = freePath(shelf.live, (path) => existsSync(path) || isClaimed(path))
+  const notes = live === shelf.live ? [] : [`${shelf.live} is taken, so the files are in ${live}.`]
+  const members: Shelved[] = []
+  for (const { worktree: before, repo, admin } of shelf.members) {
+    if (repo && admin && !existsSync(repo)) {
+      throw new SennitError('not-found', `The repository is missing: ${repo}.`, {
+        hint: `Put it back there and restore again, or copy the files you need from ${shelf.stored}.`,
+      })
+    }
+    const worktree = { ...before, path: join(live, relative(shelf.live, before.path)), missing: false }
+    if (!repo || !admin || !existsSync(admin.stored)) {
+      if (repo) notes.push(`git had lost its record of ${worktree.path}, so only what was in the folder is back.`)
+      members.push({ worktree, repo, admin: null })
+      continue
+    }
+    const choice = worktree.branch && admin.head ? await chooseBranch(git, repo, worktree.branch, admin.head) : null
+    if (choice?.note) notes.push(choice.note)
+    members.push({
+      worktree: { ...worktree, branch: choice?.branch ?? worktree.branch },
+      repo,
+      admin: { ...admin, live: freePath(admin.live, existsSync) },
+    })
+  }
+  return { target: { ...shelf, live, members }, notes }
+}
+
+/** Brings back what `planReturn` planned. `stowSteps` takes back any number of them. */
+export function returnSteps(git: Git, target: Shelf): Step[] {
+  const preparations = checkoutsOf(target).flatMap(({ worktree: { path, branch }, repo, admin }): Step[] => [
+    () => relink(git, repo, { live: path, stored: join(target.stored, relative(target.live, path)) }, admin),
+    async () => {
+      if (!branch || !admin.head) return
+      const ref = `refs/heads/${branch}`
+      const tip = (await git.run(repo, ['rev-parse', '-q', '--verify', ref])).stdout.toString().trim()
+      // The empty old value makes git refuse to move a branch that exists.
+      if (tip !== admin.head) await git(repo, ['update-ref', ref, admin.head, ''])
+      await git(repo, [`--git-dir=${admin.stored}`, 'symbolic-ref', 'HEAD', ref])
+    },
+  ])
+  return [...preparations, ...unstowSteps(git, target)]
+}
