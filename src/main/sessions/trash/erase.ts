@@ -81,11 +81,12 @@ export function createEraser({ db, git, events, paths, terminals, shelves, entri
     },
 
     async size() {
-      const sizes = await pLimit(2).map(entries.all(), async (entry) => {
+      const sizes: [string, number][] = []
+      for (const entry of entries.all()) {
         const shelf = entries.shelfOf(entry)
         const own = [join(paths.sessions, entry.id), join(paths.terminalLogs, entry.id)]
-        return [entry.id, await bytesIn([...own, ...(shelf ? foldersOf(shelf) : [])])] as const
-      })
+        sizes.push([entry.id, await bytesIn([...own, ...(shelf ? foldersOf(shelf) : [])])])
+      }
       return { bytes: sizes.reduce((sum, [, bytes]) => sum + bytes, 0), entries: Object.fromEntries(sizes) }
     },
   }
