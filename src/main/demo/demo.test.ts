@@ -39,3 +39,16 @@ test('the demo works for a newcomer: its agents ask, take answers, edit files an
   await sennit.cli('demo')
   expect(await sennit.json('list', '--repo', project.name)).toHaveLength(5)
 })
+
+test('the demo starts again after its sessions are deleted, and can be removed without a trace', async ({ sennit }) => {
+  const ownConfig = '# my notes\ndefault_agent = "shell"\n'
+  sennit.config(ownConfig)
+  const { path } = await sennit.call('demo.start')
+  await sennit.call('session.delete', { sessions: (await sennit.call('session.list')).map(({ id }) => id) })
+  await sennit.call('demo.start')
+  expect(await sennit.call('session.list')).toHaveLength(5)
+  await sennit.call('demo.remove')
+  expect(await sennit.call('state.get')).toMatchObject({ projects: [], worktrees: [], sessions: [] })
+  expect([await sennit.call('trash.list'), existsSync(path)]).toEqual([[], false])
+  expect(readFileSync(sennit.paths.config, 'utf8')).toBe(ownConfig)
+})

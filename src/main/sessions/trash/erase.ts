@@ -1,9 +1,10 @@
 import { join } from 'node:path'
 import pLimit from 'p-limit'
+import { diskUse } from '../../platform/disk-use'
 import { newId } from '../../platform/ids'
 import { logFailure } from '../../platform/log'
 import { records } from '../../platform/records'
-import { bytesIn, eraseFolder, eraseSteps, foldersOf } from '../../worktrees/trash/disk'
+import { eraseFolder, eraseSteps, foldersOf } from '../../worktrees/trash/disk'
 import { runSteps } from '../../worktrees/trash/moves'
 import type { Shelf } from '../../worktrees/trash/shelf'
 import { expiryOf, KEPT_MS, type Entry } from './entries'
@@ -85,7 +86,8 @@ export function createEraser({ db, git, events, paths, terminals, shelves, entri
       for (const entry of entries.all()) {
         const shelf = entries.shelfOf(entry)
         const own = [join(paths.sessions, entry.id), join(paths.terminalLogs, entry.id)]
-        sizes.push([entry.id, await bytesIn([...own, ...(shelf ? foldersOf(shelf) : [])])])
+        const parts = await Promise.all([...own, ...(shelf ? foldersOf(shelf) : [])].map(diskUse))
+        sizes.push([entry.id, parts.reduce((sum, bytes) => sum + bytes)])
       }
       return { bytes: sizes.reduce((sum, [, bytes]) => sum + bytes, 0), entries: Object.fromEntries(sizes) }
     },

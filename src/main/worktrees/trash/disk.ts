@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { chmod, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
@@ -37,16 +36,3 @@ export const foldersOf = ({ stored, members }: Shelf) => [
   stored,
   ...members.flatMap(({ admin }) => admin?.stored ?? []),
 ]
-
-/** `du` still counts the rest when it cannot read a folder, so its exit code is ignored. */
-export function bytesIn(folders: string[]): Promise<number> {
-  const present = folders.filter((folder) => existsSync(folder))
-  if (present.length === 0) return Promise.resolve(0)
-  return new Promise((resolve, reject) => {
-    execFile('du', ['-skc', '--', ...present], (error, stdout) => {
-      const kilobytes = Number.parseInt(stdout.trimEnd().split('\n').at(-1) ?? '', 10)
-      if (Number.isNaN(kilobytes)) reject(error ?? new Error('du printed no total.'))
-      else resolve(kilobytes * 1024)
-    })
-  })
-}
