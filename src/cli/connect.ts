@@ -6,18 +6,20 @@ import { sennitPaths } from '../main/platform/paths'
 import { byteStream, connectIfListening } from '../main/platform/sockets'
 import type { Input, OperationName, Output } from '../shared/contract'
 import { engineClient, type EngineClient } from '../shared/engine-client'
-import { hasCode, SennitError } from '../shared/errors'
+import { explain, hasCode, SennitError } from '../shared/errors'
 import { tell } from './output'
 
 /** A command that connects more than once still warns once. */
 const warned = new Set<string>()
 
+function warn(text: string): void {
+  if (!warned.has(text)) tell(`warning: ${text}`)
+  warned.add(text)
+}
+
 function clientOver(socket: Socket): EngineClient {
   const client = engineClient(byteStream(socket), process.env.SENNIT_TOKEN || undefined)
-  client.onWarning((text) => {
-    if (!warned.has(text)) tell(`warning: ${text}`)
-    warned.add(text)
-  })
+  client.onWarning(warn)
   return client
 }
 
@@ -41,9 +43,20 @@ export async function connect(): Promise<EngineClient> {
   return (await connectIfRunning()) ?? clientOver(await connectOrStartEngine(sennitPaths(), installationAt(__dirname)))
 }
 
+/** Warnings wait for the outcome, so that one which turns out to be the error is said only as that. */
 export async function withEngine<Result>(work: (engine: EngineClient) => Promise<Result>): Promise<Result> {
   const engine = await connect()
-  return work(engine).finally(() => engine.close())
+  let warnings: string[] = []
+  engine.onWarning((text) => warnings.push(text))
+  try {
+    return await work(engine)
+  } catch (error) {
+    warnings = warnings.filter((text) => !explain(error).includes(text))
+    throw error
+  } finally {
+    warnings.forEach(warn)
+    engine.close()
+  }
 }
 
 export function call<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name>> {

@@ -1,3 +1,4 @@
+import type { Input } from '../shared/contract'
 import { tell } from './output'
 import { acrossRestarts } from './reconnect'
 import { unseenText } from './unseen-text'
@@ -8,7 +9,7 @@ const REMEMBERED_CHARACTERS = 20_000
 
 /** Streams a session's terminal until its process ends. After a restart of the engine it goes on where it was. */
 export async function followLogs(
-  request: { session: string; lines?: number; raw?: boolean },
+  request: Omit<Input<'session.logs'>, 'follow'>,
   onText: (text: string) => void,
   signal?: AbortSignal,
 ): Promise<void> {

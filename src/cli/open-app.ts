@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { explain } from '../shared/errors'
 import { call } from './connect'
 import { print, tell } from './output'
+import { environmentOutsideSession } from './outside-session'
 import { hasDisplay, startDesktop } from './start-desktop'
 
 function browserCommand(): string | undefined {
@@ -16,7 +17,11 @@ async function openBrowser(): Promise<void> {
   const command = browserCommand()
   if (!command) return
   // Other users can read a command line, so the lasting token stays off it.
-  spawn(command, [`${origin}/#token=${singleUseToken}`], { detached: true, stdio: 'ignore' })
+  spawn(command, [`${origin}/#token=${singleUseToken}`], {
+    detached: true,
+    stdio: 'ignore',
+    env: environmentOutsideSession(),
+  })
     .on('error', () => tell('Open that address in a browser.'))
     .unref()
 }

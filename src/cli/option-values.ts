@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { InvalidArgumentError } from 'commander'
 import { expandHome } from '../main/platform/paths'
@@ -8,7 +8,7 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_00
 const MAX_TIMER_DAYS = 24
 
 /** In milliseconds. A bare number is seconds. */
-function duration(text: string): number {
+export function duration(text: string): number {
   const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?)([a-z]+)?$/.exec(text.toLowerCase()) ?? []
   const ms = Number(amount) * Number(UNIT_MS[unit])
   if (Number.isNaN(ms)) throw new InvalidArgumentError('A duration reads 90s, 15m, 2h or 7d.')
@@ -42,4 +42,19 @@ export function repo(text: string): string {
   if (text === '') throw new InvalidArgumentError("Give a path or a project's name.")
   const path = resolve(expandHome(text))
   return text.includes('/') || statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : text
+}
+
+/** Inside a session the engine knows the repository, wherever the agent has wandered. */
+export function currentRepo(): string | undefined {
+  return process.env.SENNIT_TOKEN ? undefined : process.cwd()
+}
+
+/**
+ * A branch can hold a `/`, and a session can share its name with a folder such as `docs`. So a path is what starts
+ * like one, or leads to the top of a worktree.
+ */
+export function worktree(text: string): string {
+  if (text === '') throw new InvalidArgumentError('Give a path, a branch or a session.')
+  const path = resolve(expandHome(text))
+  return /^[./~]/.test(text) || existsSync(`${path}/.git`) ? path : text
 }

@@ -8,6 +8,11 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(UNSAFE, '')
 }
 
+/** For text that the user must see all of: what `printable` would drop is written as an escape. */
+export function spelledOut(text: string): string {
+  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+}
+
 export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, ' ').trim()
 }

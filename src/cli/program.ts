@@ -2,17 +2,27 @@ import { version } from '../../package.json'
 import { SennitCommand } from './command'
 import { printRaw, tell } from './output'
 
+type Register = (program: SennitCommand, build: typeof buildProgram) => void
+
 /** In the order `--help` lists them. A call loads only the file that holds its command. */
-const GROUPS: [names: string[], load: () => Promise<{ register(program: SennitCommand): void }>][] = [
+const GROUPS: [names: string[], load: () => Promise<{ register: Register }>][] = [
   [['new'], () => import('./commands/new')],
+  [['fork'], () => import('./commands/fork')],
+  [['attach'], () => import('./commands/attach')],
   [['list'], () => import('./commands/list')],
   [['logs'], () => import('./commands/logs')],
   [['type', 'status'], () => import('./commands/type')],
   [['wait'], () => import('./commands/wait')],
-  [['stop', 'resume', 'clear'], () => import('./commands/lifecycle')],
+  [['stop', 'resume', 'clear', 'rename'], () => import('./commands/lifecycle')],
+  [['delete', 'restore'], () => import('./commands/delete')],
+  [['trash'], () => import('./commands/trash')],
+  [['setup', 'run'], () => import('./commands/setup')],
+  [['worktree'], () => import('./commands/worktree')],
   [['events'], () => import('./commands/events')],
   [['project'], () => import('./commands/project')],
   [['engine'], () => import('./commands/engine')],
+  [['doctor'], () => import('./commands/doctor')],
+  [['completion', 'complete'], () => import('./commands/completion')],
   [['open'], () => import('./commands/open')],
   [['demo', 'demo-agent'], () => import('./commands/demo')],
   [['hook'], () => import('./commands/hook')],
@@ -32,6 +42,6 @@ export async function buildProgram(name?: string): Promise<SennitCommand> {
       command instanceof SennitCommand ? ['\nExamples:', ...command.examples].join('\n  ') : '',
     )
   const named = GROUPS.filter(([names]) => name !== undefined && names.includes(name))
-  for (const [, load] of named.length > 0 ? named : GROUPS) (await load()).register(program)
+  for (const [, load] of named.length > 0 ? named : GROUPS) (await load()).register(program, buildProgram)
   return program
 }

@@ -11,10 +11,10 @@ const LEAVING_MS = 5000
 const RETURN_TIMEOUT_MS = 60_000
 
 /** The PTY host outlives a restart or a crash of the engine, and ends with `engine stop`. */
-async function returnedEngine(): Promise<EngineClient> {
+async function returnedEngine(signal?: AbortSignal): Promise<EngineClient> {
   const deadline = Date.now() + RETURN_TIMEOUT_MS
   do {
-    await sleep(RETRY_MS)
+    await sleep(RETRY_MS, null, { signal })
     const engine = await connectIfRunning()
     if (engine) return engine
   } while (existsSync(sennitPaths().hostSocket) && Date.now() < deadline)
@@ -31,8 +31,11 @@ async function isFromLeaving(engine: EngineClient, error: unknown): Promise<bool
 }
 
 /** Runs `work` again on a new connection each time the engine restarts. It never revives one that was stopped. */
-export async function acrossRestarts<Result>(work: (engine: EngineClient) => Promise<Result>): Promise<Result> {
-  for (let engine = await connect(); ; engine = await returnedEngine()) {
+export async function acrossRestarts<Result>(
+  work: (engine: EngineClient) => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  for (let engine = await connect(); ; engine = await returnedEngine(signal)) {
     try {
       return await work(engine)
     } catch (error) {

@@ -4,6 +4,7 @@ import { spawnDetached } from '../main/platform/detached'
 import { sennitPaths } from '../main/platform/paths'
 import { downloadElectron, installedElectron } from './electron-binary'
 import { tell } from './output'
+import { environmentOutsideSession } from './outside-session'
 
 /** A cold start on a busy machine takes a few seconds. */
 const START_TIMEOUT_MS = 45_000
@@ -38,7 +39,7 @@ export async function startDesktop(): Promise<void> {
   const { home } = sennitPaths()
   const log = join(home, 'logs/desktop.log')
   const env = {
-    ...process.env,
+    ...environmentOutsideSession(),
     ...(process.env.SENNIT_HOME && { SENNIT_HOME: home }),
     SENNIT_NODE: process.execPath,
     // Editors built on Electron leave this in their terminals, and it turns Electron into plain Node.

@@ -72,6 +72,13 @@ async function showStatus(options: JsonOption): Promise<void> {
   tell('The engine is not running. Any command that needs it starts it.')
 }
 
+async function startAtLogin(enabled: boolean, options: JsonOption): Promise<void> {
+  const state = await call('system.startAtLogin', { enabled })
+  report(options, state, () =>
+    tell(state.enabled ? `The engine starts at login, through ${state.file}` : 'The engine does not start at login.'),
+  )
+}
+
 export function register(program: SennitCommand): void {
   const engine = program
     .command('engine')
@@ -105,4 +112,18 @@ export function register(program: SennitCommand): void {
     .json()
     .example('sennit engine status --json')
     .action(showStatus)
+
+  engine
+    .command('install')
+    .description('Start the engine at login')
+    .json()
+    .example('sennit engine install')
+    .action((options: JsonOption) => startAtLogin(true, options))
+
+  engine
+    .command('uninstall')
+    .description('Stop starting the engine at login')
+    .json()
+    .example('sennit engine uninstall')
+    .action((options: JsonOption) => startAtLogin(false, options))
 }

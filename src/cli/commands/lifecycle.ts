@@ -28,6 +28,16 @@ async function resume(names: string[], options: JsonOption & { all?: boolean }):
   if (resumed.length + failed.length === 0) tell('No session was cut off. Resume one that you stopped by its name.')
 }
 
+function outcomeOfClear({ name, status }: Session): string {
+  if (status === 'waiting') return `${name} is still waiting for you: \`sennit attach ${name}\` shows why.`
+  return status === 'running' ? `${name} is still running.` : `Cleared ${name}.`
+}
+
+async function clear(names: string[], options: JsonOption): Promise<void> {
+  const sessions = await call('session.clear', { sessions: names })
+  report(options, sessions, () => sessions.map(outcomeOfClear).forEach(tell))
+}
+
 export function register(program: SennitCommand): void {
   program
     .command('stop')
@@ -55,7 +65,16 @@ export function register(program: SennitCommand): void {
     .argument('<sessions...>', 'their names or ids')
     .json('print the sessions as JSON')
     .example('sennit clear auth docs')
-    .action(async (sessions: string[], options: JsonOption) =>
-      reportChanged('Cleared', await call('session.clear', { sessions }), options),
-    )
+    .action(clear)
+
+  program
+    .command('rename')
+    .description('Rename a session; its branch and folder keep their names')
+    .argument('<session>', 'its name or id')
+    .argument('<name>', 'the new name')
+    .json('print the session as JSON')
+    .example('sennit rename auth token-refresh')
+    .action(async (session: string, name: string, options: JsonOption) => {
+      report(options, await call('session.rename', { session, name }), () => tell(`Renamed ${session} to ${name}.`))
+    })
 }

@@ -1,36 +1,38 @@
-import { basename } from 'node:path'
 import { Option } from 'commander'
 import { STATUSES, type Session, type Status } from '../../shared/session'
 import type { JsonOption, SennitCommand } from '../command'
 import { call } from '../connect'
 import { repo } from '../option-values'
 import { report, tell } from '../output'
+import { SESSION_COLUMNS } from '../session-columns'
 import { printTable } from '../table'
+import { TRASH_COLUMNS } from '../trash-columns'
 
 interface Options extends JsonOption {
   repo?: string
   status?: Status
+  deleted?: boolean
 }
 
-/** The most pressing thing known about a session. */
-function headline({ attention, summary, activity, lastReply, prompt }: Session): string | null {
-  return attention ? `${attention.kind}: ${attention.text}` : (summary ?? activity ?? lastReply ?? prompt)
+async function listDeleted(options: Options): Promise<void> {
+  const wanted = options.repo
+  const worktrees = wanted ? await call('worktree.list', { repo: wanted }) : []
+  const isWanted = ({ projectId }: Session) => !wanted || worktrees.some((each) => each.projectId === projectId)
+  const entries = (await call('trash.list', {})).filter(({ session }) => session && isWanted(session))
+  const sessions = entries.map(({ session, deletedAt, expiresAt }) => ({ ...session, deletedAt, expiresAt }))
+  report(options, sessions, () =>
+    entries.length > 0 ? printTable(entries, TRASH_COLUMNS) : tell('No deleted sessions.'),
+  )
 }
 
 async function list(options: Options): Promise<void> {
+  if (options.deleted) return listDeleted(options)
   const sessions = await call('session.list', { repo: options.repo, status: options.status })
   report(options, sessions, () => {
     if (sessions.length === 0) {
       return tell(options.repo || options.status ? 'No session matches.' : 'No sessions. Start one: `sennit new NAME`.')
     }
-    printTable(sessions, {
-      NAME: (session) => session.name,
-      STATUS: (session) => session.status,
-      AGENT: (session) => session.agent,
-      REPO: (session) => session.repo && basename(session.repo),
-      BRANCH: (session) => session.branch,
-      SUMMARY: headline,
-    })
+    printTable(sessions, SESSION_COLUMNS)
   })
 }
 
@@ -40,6 +42,7 @@ export function register(program: SennitCommand): void {
     .description('List sessions, oldest first')
     .option('--repo <repo>', "only those of this repository: a path or a project's name", repo)
     .addOption(new Option('--status <status>', 'only those with this status').choices(STATUSES))
+    .addOption(new Option('--deleted', 'list those that can be restored instead, latest first').conflicts('status'))
     .json()
     .example('sennit list --status waiting')
     .example('sennit list --repo . --json')

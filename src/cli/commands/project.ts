@@ -1,10 +1,12 @@
 import { resolve } from 'node:path'
 import { expandHome } from '../../main/platform/paths'
+import { SennitError } from '../../shared/errors'
 import type { JsonOption, SennitCommand } from '../command'
 import { call } from '../connect'
-import { repo } from '../option-values'
+import { repo, worktree } from '../option-values'
 import { report, tell } from '../output'
 import { printTable } from '../table'
+import { offerTrust } from '../trust'
 
 async function add(path: string, options: JsonOption): Promise<void> {
   const project = await call('project.add', { path: resolve(expandHome(path)) })
@@ -24,10 +26,15 @@ async function remove(pathOrName: string, options: JsonOption): Promise<void> {
   report(options, project, () => tell(`Removed ${project.name}. Its files are still in ${project.path}.`))
 }
 
+async function trust(named: string | undefined, options: JsonOption & { worktree?: string; force?: boolean }) {
+  if (named && options.worktree) throw new SennitError('invalid-input', 'Give a repository or --worktree, not both.')
+  report(options, await offerTrust(named ? { repo: named } : { worktree: options.worktree ?? process.cwd() }, options))
+}
+
 export function register(program: SennitCommand): void {
   const project = program
     .command('project')
-    .description('Add, list and remove repositories')
+    .description('Add, list, remove and trust repositories')
     .example('sennit project add ~/Code/api')
 
   project
@@ -47,4 +54,19 @@ export function register(program: SennitCommand): void {
     .json('print the project as JSON')
     .example('sennit project remove api')
     .action(remove)
+
+  project
+    .command('trust')
+    .description("Show a repository's sennit.toml, and approve exactly that content")
+    .argument('[repo]', "a path or a project's name (default: the checkout of the current folder)", repo)
+    .option(
+      '--worktree <worktree>',
+      "approve this worktree's own copy: its path, its branch or a session in it",
+      worktree,
+    )
+    .option('-f, --force', 'do not ask')
+    .json('print the commands now in force as JSON')
+    .example('sennit project trust')
+    .example('sennit project trust --worktree auth')
+    .action(trust)
 }

@@ -57,6 +57,8 @@ function giveUp(names: string[]): never {
   process.exit(EXIT.timeout)
 }
 
+const wasCutShort = ({ status, finished, attention }: Session) => status === 'stopped' && !finished && !attention
+
 async function wait(names: string[], options: Options): Promise<void> {
   const { status, contains, any = false, timeout } = options
   const timer = timeout === undefined ? undefined : setTimeout(() => giveUp(names), timeout)
@@ -73,6 +75,9 @@ async function wait(names: string[], options: Options): Promise<void> {
     }
   })
   for (const { name, attention } of needy) tell(`${name} needs attention (${attention?.kind}): ${attention?.text}`)
+  for (const { name } of status || contains ? [] : sessions.filter(wasCutShort)) {
+    tell(`${name} was stopped before it finished. \`sennit resume ${name}\` continues it.`)
+  }
 }
 
 export function register(program: SennitCommand): void {

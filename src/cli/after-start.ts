@@ -1,0 +1,40 @@
+import type { Session } from '../shared/session'
+import type { JsonOption } from './command'
+import { call } from './connect'
+import { report, tell } from './output'
+
+export interface StartOptions extends JsonOption {
+  background?: boolean
+}
+
+export const BACKGROUND = ['--background', 'just start it: do not attach, and ask nothing'] as const
+
+/** An agent's terminal is a TTY too, and nobody is there to detach from it. */
+const isPersonWatching = () => process.stdin.isTTY && process.stdout.isTTY && !process.env.SENNIT_TOKEN
+
+async function offerApprovals(session: Session): Promise<void> {
+  const [{ unreadyWorktrees }, { offerTrustInPassing }] = await Promise.all([
+    import('./attach/scene'),
+    import('./trust'),
+  ])
+  for (const { id: worktree, setup } of unreadyWorktrees(session, (await call('state.get', {})).worktrees)) {
+    if (setup !== 'approval' && setup !== 'pending') continue
+    const { file } = await call('project.commands', { worktree })
+    if (!file || file.approved || file.problem) continue
+    await offerTrustInPassing(worktree)
+  }
+}
+
+/** Says where a new session is, and takes a person at a terminal there. */
+export async function afterStart(session: Session, options: StartOptions): Promise<void> {
+  const { name, agent, branch, worktreePath, attention } = session
+  report(options, session, () => tell(`Started ${name} (${agent})${branch ? ` on ${branch}` : ''} in ${worktreePath}`))
+  if (options.json) return
+  if (!options.background && isPersonWatching()) {
+    await offerApprovals(session)
+    return (await import('./attach/attach')).attach(session.id)
+  }
+  if (attention?.kind === 'setup') tell(`${attention.text}\n\`sennit attach ${name}\` shows the ways on.`)
+  else if (!options.background)
+    tell(`See it with \`sennit attach ${name}\`, or follow it with \`sennit logs -f ${name}\`.`)
+}

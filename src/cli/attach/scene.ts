@@ -1,0 +1,38 @@
+import { setupTerminal, type Worktree } from '../../shared/project'
+import type { Session } from '../../shared/session'
+
+export type Offer = 'resume' | 'retry' | 'skip' | 'review'
+
+/** What to show for a session. Where it takes no input, `banner` says why and `offers` are the keys that help. */
+export interface Scene {
+  terminal: string
+  banner?: string
+  offers?: Record<string, Offer>
+  /** The worktree whose set-up this is. */
+  worktree?: Worktree
+}
+
+/** A session waits for the worktrees of included repositories too. */
+export function unreadyWorktrees({ worktreeId }: Session, worktrees: Worktree[]): Worktree[] {
+  return worktrees.filter(({ id, includedIn, setup }) => setup && (id === worktreeId || includedIn === worktreeId))
+}
+
+function setupScene(worktree: Worktree): Scene {
+  const scene = { terminal: setupTerminal(worktree.id), worktree }
+  if (worktree.setup === 'failed') {
+    return { ...scene, banner: 'Set-up failed. r retries, s skips it', offers: { r: 'retry', s: 'skip' } }
+  }
+  if (worktree.setup !== 'approval') return scene
+  return { ...scene, banner: 'sennit.toml needs approval. a shows it, s skips it', offers: { a: 'review', s: 'skip' } }
+}
+
+export function sceneOf(session: Session, worktrees: Worktree[]): Scene {
+  const { id: terminal, name, status, pid, exitCode, attention } = session
+  if (status === 'stopped' && attention?.kind !== 'setup') {
+    const banner = `${name} has stopped${exitCode ? ` (exit code ${exitCode})` : ''}. Enter resumes it`
+    return { terminal, banner, offers: { enter: 'resume', r: 'resume' } }
+  }
+  const unready = pid === null ? unreadyWorktrees(session, worktrees) : []
+  const first = unready.find(({ setup }) => setup !== 'pending') ?? unready[0]
+  return first ? setupScene(first) : { terminal }
+}
