@@ -32,7 +32,7 @@ export async function createSessions(needs: SessionNeeds) {
   const typing = createTyping({ ...needs, store, monitor })
   const launcher = createLauncher({ ...needs, store, monitor, typing })
   const tabs = createTabs({ ...needs, store })
-  const { create, fork } = sessionCreator({ ...needs, store, launcher })
+  const creator = sessionCreator({ ...needs, store, launcher })
   followWorktrees({ ...needs, store })
 
   for (const record of store.all()) {
@@ -43,5 +43,5 @@ export async function createSessions(needs: SessionNeeds) {
   await monitor.catchUp()
   await tabs.catchUp()
   for (const { id } of store.all().filter(awaitsSetup)) void launcher.followSetup(id)
-  return { store, monitor, typing, launcher, tabs, create, fork }
+  return { store, monitor, typing, launcher, tabs, ...creator }
 }

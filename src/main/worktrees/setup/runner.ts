@@ -87,9 +87,9 @@ export function createRunner({ git, environment, terminals, projects, worktrees,
     start(id: string, parts: Part[]): void {
       const abort = new AbortController()
       const done = perform(id, parts, abort.signal)
-        .catch(
-          (error: unknown) => void (abort.signal.aborted || jobs.block(id, 'failed', 'Set-up failed', explain(error))),
-        )
+        .catch((error: unknown) => {
+          if (!abort.signal.aborted) jobs.block(id, 'failed', 'Set-up failed', explain(error))
+        })
         .finally(() => bringing.delete(id))
       bringing.set(id, { abort, done })
     },

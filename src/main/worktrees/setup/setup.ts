@@ -65,7 +65,7 @@ export async function createSetup(
     }
   }
 
-  /** After a time in which the engine, the host or the worktree itself was away. */
+  /** After a time in which the engine or the host was away. */
   const catchUp = (id: string) =>
     inOrder(id, async () => {
       const state = worktrees.byId(id)?.setup
@@ -87,9 +87,10 @@ export async function createSetup(
     () => void Promise.all(inState('running').map(catchUp)).catch(logFailure('Catching up on set-ups')),
   )
   events.on((event) => {
-    if (event.type !== 'worktree:created' || event.worktree.setup !== 'running' || event.worktree.includedIn) return
-    // It is back from the trash, with the state it had before it was cancelled.
-    jobs.block(event.worktree.id, 'failed', 'Set-up was stopped', '')
+    if (event.type !== 'worktree:created') return
+    const { id, setup, includedIn } = event.worktree
+    // It is back from the trash, and its sessions need a reason for not starting.
+    if (setup === 'failed' && !includedIn && !jobs.get(id).need) jobs.block(id, 'failed', 'Set-up was stopped', '')
   })
 
   const ifBlocked = (worktreeId: string, task: (id: string) => Promise<void> | void) => {

@@ -52,7 +52,12 @@ export async function checkOutSubmodules(
     const inner = { source: join(pair.source, folder), path: join(pair.path, folder) }
     const update = (settings: string[], options: string[]) => [
       ...[`submodule.${name}.active=true`, ...settings].flatMap((setting) => ['-c', setting]),
-      ...['submodule', 'update', '--checkout', ...options, '--', `:(literal)${folder}`],
+      'submodule',
+      'update',
+      '--checkout',
+      ...options,
+      '--',
+      `:(literal)${folder}`,
     ]
     const nearby = [`submodule.${name}.url=${inner.source}`, 'protocol.file.allow=always']
     const { code } = await git.run(pair.path, update(nearby, ['--no-fetch']), { env })
