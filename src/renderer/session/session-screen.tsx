@@ -38,7 +38,7 @@ function OpenSession({ session }: { session: Session }) {
       <SessionHeader session={session} />
       <TabBar session={session} active={terminal} />
       {unready && <UnreadyBanner worktree={unready} />}
-      {isAgent && !unready && session.status === 'stopped' && (
+      {isAgent && !unready?.missing && session.status === 'stopped' && (
         <StoppedBanner key={`stopped ${terminal}`} session={session} />
       )}
       {isAgent && unready?.setup && session.pid === null ? (

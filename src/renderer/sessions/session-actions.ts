@@ -78,7 +78,7 @@ export function sessionActions(session: Session): SessionAction[] {
     {
       title: 'Resume',
       icon: Play,
-      applies: isStopped && !unready,
+      applies: isStopped && !unready?.missing,
       buttonOn: ['card'],
       cardKey: 'R',
       run: () => resume(session),

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { closeDialog, useNavigation } from '../app/navigation'
+import { closeDialog, useNavigation, viewedSession } from '../app/navigation'
 import { call } from '../engine/connection'
 import { useAnswer } from '../engine/use-answer'
 import { Button } from '../ui/button'
@@ -8,6 +8,10 @@ import { Loading } from '../ui/layout'
 import { Problem } from '../ui/text'
 import { useWork } from '../ui/use-work'
 import { spellOutHidden } from './hidden-characters'
+import { engineState } from '../engine/store'
+import { openRun } from '../sessions/session-actions'
+import { attempt } from '../ui/toasts'
+import { findWorktree } from './worktree-state'
 
 export function ApproveCommands() {
   const [where, setWhere] = useState(() => ({ worktree: useNavigation.getState().subject ?? undefined }))
@@ -15,9 +19,13 @@ export function ApproveCommands() {
   const { busy, problem, start } = useWork()
   const file = value?.file
   async function approve(hash: string) {
+    const session = viewedSession()
+    // With no set-up waiting, it was Run that asked.
+    const isForRun = findWorktree(engineState(), where.worktree)?.setup === null
     try {
-      await call('project.trust', { ...where, hash })
+      const { run } = await call('project.trust', { ...where, hash })
       closeDialog()
+      if (isForRun && run && session && session.worktreeId === where.worktree) attempt(() => openRun(session))
     } catch (refusal) {
       // It has probably changed since it was read, so show what it holds now.
       setWhere({ ...where })

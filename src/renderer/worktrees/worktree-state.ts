@@ -10,18 +10,16 @@ export function worktreeLabel({ kind, branch, name }: Worktree): string {
   return kind === 'main' ? 'Main checkout' : (branch ?? name)
 }
 
-const SETUP_URGENCY = { failed: 4, approval: 3, running: 2, pending: 1 }
-const urgency = ({ missing, setup }: Worktree) => (missing ? Infinity : setup ? SETUP_URGENCY[setup] : 0)
-
 /** Every card asks after every event, so the answers are worked out once for each list. */
 const unready = new WeakMap<Worktree[], Map<string, Worktree>>()
 
-/** Of a worktree and those it includes, the one that most stands in the way of work there. */
+/** The worktree or an included one if its folder is missing, and otherwise the worktree while its set-up is open. */
 export function unreadyWorktree({ worktrees }: EngineState, id: string): Worktree | undefined {
   let byGroup = unready.get(worktrees)
   if (!byGroup) {
-    const mostUrgentLast = worktrees.filter(urgency).toSorted((a, b) => urgency(a) - urgency(b))
-    byGroup = new Map(mostUrgentLast.map((each) => [each.includedIn ?? each.id, each]))
+    const inSetup = worktrees.filter(({ setup, includedIn }) => setup && !includedIn)
+    const missing = worktrees.filter((each) => each.missing)
+    byGroup = new Map([...inSetup, ...missing].map((each) => [each.includedIn ?? each.id, each]))
     unready.set(worktrees, byGroup)
   }
   return byGroup.get(id)
@@ -31,7 +29,8 @@ export const useUnreadyWorktree = (id: string) => useEngineState((state) => unre
 
 /** The terminal of a set-up that has something to show. */
 export function setupLog(worktree: Worktree | undefined): string | undefined {
-  return worktree?.setup === 'running' || worktree?.setup === 'failed' ? setupTerminal(worktree.id) : undefined
+  if (worktree?.setup !== 'running' && worktree?.setup !== 'failed') return undefined
+  return setupTerminal(worktree.includedIn ?? worktree.id)
 }
 
 /** Those that no session's row stands for. An included one goes with the worktree that includes it. */
