@@ -107,7 +107,7 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
     create: async (request: Request, caller: Caller) =>
       createIn(await choosePlace(request, store.byId(caller.session ?? '')), request, caller),
 
-    fork({ session, name, prompt }: ValidInput<'session.fork'>, caller: Caller) {
+    fork(this: void, { session, name, prompt }: ValidInput<'session.fork'>, caller: Caller) {
       const source = store.get(session)
       const place = {
         repo: source.repo,

@@ -124,3 +124,22 @@ test('set-up that an agent asks for on its own code waits for a person', async (
   await sennit.call('setup.retry', { worktree: 'child' })
   await starts(sennit, 'child')
 })
+
+test('delete ends a set-up, and the restored worktree shares no ports and can finish it', async ({ sennit, repo }) => {
+  addPuppet(sennit, `[[repos]]\npath = "${repo}"\n${GATED}`)
+  const portOf = async (name) => /on (\d+)\s*$/.exec(await sennit.shows(name, /installing on \d+/))[1]
+  const { worktreePath, worktreeId } = await sennit.call('session.create', { name: 'a', repo })
+  const port = await portOf('a')
+  const pid = Number(read(worktreePath, 'pid'))
+  await sennit.cli('delete', 'a', '-f')
+  expect(isAlive(pid)).toBe(false)
+  await sennit.call('session.create', { name: 'b', repo })
+  const taken = await portOf('b')
+  await sennit.cli('restore', 'a')
+  await sennit.cli('resume', 'a')
+  const fresh = await portOf('a')
+  expect(fresh, `it had ${port}`).not.toBe(taken)
+  expect((await sennit.call('worktree.list')).find(({ id }) => id === worktreeId).port).toBe(Number(fresh))
+  writeFileSync(join(worktreePath, 'go'), '')
+  await starts(sennit, 'a')
+})
