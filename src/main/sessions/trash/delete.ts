@@ -26,10 +26,7 @@ export function createDeleter({ db, store, launcher, worktrees, setup, shelves, 
   }
 
   async function stow(group: string, commit: () => void): Promise<void> {
-    for (const { id, setup: before } of worktrees.groupOf(group)) {
-      await setup.cancel(id)
-      if (before === 'running' || before === 'pending') worktrees.update(id, { setup: 'failed' })
-    }
+    for (const { id } of worktrees.groupOf(group)) await setup.cancel(id)
     await shelves.stow(group, commit)
   }
 

@@ -29,8 +29,10 @@ export async function pin(git: Git, repo: string, folder: string, { pin: ref, he
   // A damaged index or an empty reflog lists nothing, which is no reason to refuse a delete.
   const list = async (...args: string[]) =>
     (await git.run(repo, [`--git-dir=${folder}`, 'rev-list', ...args], { env })).stdout.toString().split('\n')
+  // Nearly all of an index is in HEAD, which is kept anyway.
+  const staged = ['--single-worktree', '--indexed-objects', ...(head ? [`^${head}^{tree}`] : [])]
   const found = await Promise.all([
-    list('--objects', '--no-object-names', '--missing=allow-any', '--single-worktree', '--indexed-objects'),
+    list('--objects', '--no-object-names', '--missing=allow-any', ...staged),
     list('--walk-reflogs', 'HEAD', '--'),
     namesIn(folder),
   ])

@@ -3,6 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path'
 import type { Worktree } from '../../../shared/project'
 import type { Git } from '../../platform/git'
 import { newId } from '../../platform/ids'
+import { readTextFile } from '../../platform/text-file'
 import { adminFolderOf } from '../repair'
 
 /** What git keeps about one worktree. */
@@ -15,6 +16,8 @@ export interface Admin {
   pin: string
   /** Null on a branch with no commits. */
   head: string | null
+  /** The branch it needs, and where. A rebase detaches HEAD, and names its branch in `rebaseFile`. */
+  claim: { branch: string; commit: string; rebaseFile: string | null } | null
   /** Each one's git folder within the admin folder, and its files within the worktree. */
   submodules: { gitFolder: string; path: string }[]
 }
@@ -46,6 +49,16 @@ function gitFoldersUnder(folder: string): string[] {
   return inner.flatMap(({ name }) => gitFoldersUnder(join(folder, name)))
 }
 
+function claimOfRebase(admin: string): Admin['claim'] {
+  for (const folder of ['rebase-merge', 'rebase-apply']) {
+    const rebaseFile = join(folder, 'head-name')
+    const branch = /^refs\/heads\/(.+)/.exec(readTextFile(join(admin, rebaseFile)) ?? '')?.[1]
+    const commit = readTextFile(join(admin, folder, 'orig-head'))?.trim()
+    if (branch && commit) return { branch, commit, rebaseFile }
+  }
+  return null
+}
+
 async function describe(git: Git, id: string, worktree: Worktree, repo: string | null): Promise<Shelved> {
   const isThere = repo && existsSync(repo) && (await git.run(repo, ['rev-parse', '--git-dir'])).code === 0
   const live = isThere && (await adminFolderOf(git, repo, worktree.path))
@@ -59,11 +72,13 @@ async function describe(git: Git, id: string, worktree: Worktree, repo: string |
     if (files)
       submodules.push({ gitFolder: relative(live, folder), path: relative(worktree.path, resolve(folder, files)) })
   }
+  const branch = ref?.replace(/^refs\/heads\//, '') ?? null
+  const claim = branch && head ? { branch, commit: head, rebaseFile: null } : claimOfRebase(live)
   const stored = join(live, '../../sennit-trash', `${id}-${worktree.id}`)
   return {
-    worktree: { ...worktree, branch: ref?.replace(/^refs\/heads\//, '') ?? null },
+    worktree: { ...worktree, branch },
     repo,
-    admin: { live, stored, pin: `refs/sennit/trash/${id}-${worktree.id}`, head, submodules },
+    admin: { live, stored, pin: `refs/sennit/trash/${id}-${worktree.id}`, head, claim, submodules },
   }
 }
 

@@ -48,10 +48,9 @@ export function createShelves(services: Platform & { projects: Projects; worktre
     table.put({ ...record, target: null })
   }
 
-  /** Its project may have been removed, and its ports given to another. */
+  /** Its project may have been removed. */
   function register(worktree: Worktree, repo: string | null): void {
-    const port = worktrees.all().some((other) => other.port === worktree.port) ? null : worktree.port
-    worktrees.add({ ...worktree, port, missing: false, projectId: repo && projects.add(repo).id })
+    worktrees.add({ ...worktree, missing: false, projectId: repo && projects.add(repo).id })
   }
 
   const isClaimed = (folder: string) => worktrees.all().some(({ path }) => `${path}/`.startsWith(`${folder}/`))

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { writeFile } from 'node:fs/promises'
 import { basename, dirname, join, relative } from 'node:path'
 import { SennitError } from '../../../shared/errors'
 import type { Git } from '../../platform/git'
@@ -6,7 +7,7 @@ import { isBranchTaken, listBranches } from '../branches'
 import { freshName } from '../fresh-name'
 import { listWorktrees } from '../listing'
 import { checkoutsOf, relink, unstowSteps } from './moves'
-import type { Shelf, Shelved, Step } from './shelf'
+import type { Admin, Shelf, Shelved, Step } from './shelf'
 
 const freePath = (path: string, isTaken: (option: string) => boolean) =>
   join(
@@ -48,29 +49,35 @@ export async function planReturn(git: Git, shelf: Shelf, isClaimed: (folder: str
       members.push({ worktree, repo, admin: null })
       continue
     }
-    const choice = worktree.branch && admin.head ? await chooseBranch(git, repo, worktree.branch, admin.head) : null
+    const choice = admin.claim && (await chooseBranch(git, repo, admin.claim.branch, admin.claim.commit))
     if (choice?.note) notes.push(choice.note)
+    const claim = admin.claim && choice && { ...admin.claim, branch: choice.branch }
     members.push({
-      worktree: { ...worktree, branch: choice?.branch ?? worktree.branch },
+      worktree: { ...worktree, branch: claim && !claim.rebaseFile ? claim.branch : worktree.branch },
       repo,
-      admin: { ...admin, live: freePath(admin.live, existsSync) },
+      admin: { ...admin, claim, live: freePath(admin.live, existsSync) },
     })
   }
   return { target: { ...shelf, live, members }, notes }
 }
 
+async function takeBranch(git: Git, repo: string, { claim, stored }: Admin): Promise<void> {
+  if (!claim) return
+  const ref = `refs/heads/${claim.branch}`
+  const tip = (await git.run(repo, ['rev-parse', '-q', '--verify', ref])).stdout.toString().trim()
+  // The empty old value makes git refuse to move a branch that exists.
+  if (tip !== claim.commit) await git(repo, ['update-ref', ref, claim.commit, ''])
+  const head = [`--git-dir=${stored}`, 'symbolic-ref', 'HEAD']
+  if (claim.rebaseFile) await writeFile(join(stored, claim.rebaseFile), `${ref}\n`)
+  // Setting it to what it is would add to the reflog.
+  else if ((await git(repo, head)) !== ref) await git(repo, [...head, ref])
+}
+
 /** Brings back what `planReturn` planned. `stowSteps` takes back any number of them. */
 export function returnSteps(git: Git, target: Shelf): Step[] {
-  const preparations = checkoutsOf(target).flatMap(({ worktree: { path, branch }, repo, admin }): Step[] => [
+  const preparations = checkoutsOf(target).flatMap(({ worktree: { path }, repo, admin }): Step[] => [
     () => relink(git, repo, { live: path, stored: join(target.stored, relative(target.live, path)) }, admin),
-    async () => {
-      if (!branch || !admin.head) return
-      const ref = `refs/heads/${branch}`
-      const tip = (await git.run(repo, ['rev-parse', '-q', '--verify', ref])).stdout.toString().trim()
-      // The empty old value makes git refuse to move a branch that exists.
-      if (tip !== admin.head) await git(repo, ['update-ref', ref, admin.head, ''])
-      await git(repo, [`--git-dir=${admin.stored}`, 'symbolic-ref', 'HEAD', ref])
-    },
+    () => takeBranch(git, repo, admin),
   ])
   return [...preparations, ...unstowSteps(git, target)]
 }
