@@ -75,10 +75,12 @@ export function createEraser({ db, git, events, paths, terminals, shelves, entri
     /** Resolves once what has been erased so far is off the disk. */
     swept: () => oneAtATime(() => {}),
 
-    start(): void {
+    start(this: void): void {
       leftovers.all().forEach(sweep)
       expireInTime()
-      events.on(({ type }) => void ((type === 'session:deleted' || type === 'worktree:removed') && expireInTime()))
+      events.on(({ type }) => {
+        if (type === 'session:deleted' || type === 'worktree:removed') expireInTime()
+      })
     },
 
     async size() {

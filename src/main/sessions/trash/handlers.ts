@@ -20,7 +20,7 @@ export function trashHandlers(services: SessionNeeds & { sessions: Sessions; tra
     'trash.list': () => entries.all().toReversed().map(entries.show),
     'trash.size': () => trash.size(),
     'trash.empty': async ({ entries: chosen }) => ({
-      erased: await trash.erase(chosen?.map(entries.get) ?? entries.all()),
+      erased: await trash.erase(chosen?.map((entry) => entries.get(entry)) ?? entries.all()),
     }),
 
     'session.rename'({ session, name }) {

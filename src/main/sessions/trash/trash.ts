@@ -17,9 +17,9 @@ export type Trash = Awaited<ReturnType<typeof createTrash>>
 /** Resolves once any delete or restore that a crash cut short has been repaired. */
 export async function createTrash(services: SessionNeeds & { sessions: Sessions }) {
   const parts = trashParts(services)
-  const { repair, deleteSessions, removeWorktree } = createDeleter(parts)
+  const { repair, ...deleter } = createDeleter(parts)
   const { start, ...eraser } = createEraser(parts)
   await repair()
   start()
-  return { entries: parts.entries, deleteSessions, removeWorktree, restore: createRestorer(parts), ...eraser }
+  return { entries: parts.entries, ...deleter, restore: createRestorer(parts), ...eraser }
 }
