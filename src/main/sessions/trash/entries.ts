@@ -27,8 +27,6 @@ export interface Entry {
 export const groupIdOf = ({ id, includedIn }: Worktree) => includedIn ?? id
 export const expiryOf = ({ deletedAt }: Entry) => Date.parse(deletedAt) + KEPT_MS
 
-export type Entries = ReturnType<typeof createEntries>
-
 export function createEntries({ db, worktrees, shelves }: Platform & { worktrees: Worktrees; shelves: Shelves }) {
   const table = records<Entry>(db, 'trash')
   const inGroup = table.where('groupId = ?')
