@@ -12,26 +12,14 @@ export const BACKGROUND = ['--background', 'just start it: do not attach, and as
 /** An agent's terminal is a TTY too, and nobody is there to detach from it. */
 const isPersonWatching = () => process.stdin.isTTY && process.stdout.isTTY && !process.env.SENNIT_TOKEN
 
-async function offerApprovals(session: Session): Promise<void> {
-  const [{ unreadyWorktrees }, { offerTrustInPassing }] = await Promise.all([
-    import('./attach/scene'),
-    import('./trust'),
-  ])
-  for (const { id: worktree, setup } of unreadyWorktrees(session, (await call('state.get', {})).worktrees)) {
-    if (setup !== 'approval' && setup !== 'pending') continue
-    const { file } = await call('project.commands', { worktree })
-    if (!file || file.approved || file.problem) continue
-    await offerTrustInPassing(worktree)
-  }
-}
-
 /** Says where a new session is, and takes a person at a terminal there. */
 export async function afterStart(session: Session, options: StartOptions): Promise<void> {
   const { name, agent, branch, worktreePath, attention } = session
   report(options, session, () => tell(`Started ${name} (${agent})${branch ? ` on ${branch}` : ''} in ${worktreePath}`))
   if (options.json) return
   if (!options.background && isPersonWatching()) {
-    await offerApprovals(session)
+    const { setup } = (await call('state.get', {})).worktrees.find(({ id }) => id === session.worktreeId) ?? {}
+    if (setup === 'approval') await (await import('./trust')).offerApproval(session.worktreeId)
     return (await import('./attach/attach')).attach(session.id)
   }
   if (attention?.kind === 'setup') tell(`${attention.text}\n\`sennit attach ${name}\` shows the ways on.`)

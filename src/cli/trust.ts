@@ -27,9 +27,23 @@ export async function offerTrust(
   return approved
 }
 
-/** For a command that has more to do whatever the answer. */
-export async function offerTrustInPassing(worktree: string): Promise<void> {
-  await offerTrust({ worktree }).catch((error: unknown) => {
+async function offerSetup(worktree: string): Promise<unknown> {
+  const { file } = await call('project.commands', { worktree })
+  if (file && !file.approved) return offerTrust({ worktree })
+  // The commands are trusted, but an agent chose the code that they would run on.
+  const { attention } =
+    (await call('session.list', {})).find(
+      (session) => session.worktreeId === worktree && session.attention?.kind === 'setup',
+    ) ?? {}
+  if (!attention) return undefined
+  tell(`${attention.text}:\n\n${spelledOut(attention.detail ?? '')}\n`)
+  await confirm('This runs as you.', {})
+  return call('setup.retry', { worktree })
+}
+
+/** Asks about whatever a worktree's set-up waits for, in a command that has more to do whatever the answer. */
+export async function offerApproval(worktree: string): Promise<void> {
+  await offerSetup(worktree).catch((error: unknown) => {
     if (!hasCode(error, 'cancelled')) throw error
   })
 }

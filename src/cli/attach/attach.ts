@@ -4,7 +4,7 @@ import { applyEvent, type EngineState, type SennitEvent } from '../../shared/eve
 import { withEngine } from '../connect'
 import { tell } from '../output'
 import { acrossRestarts } from '../reconnect'
-import { offerTrustInPassing } from '../trust'
+import { offerApproval } from '../trust'
 import { createAttachment, type Departure } from './attachment'
 import { takeTerminal } from './outer-terminal'
 
@@ -79,7 +79,7 @@ export async function attach(name: string | undefined): Promise<void> {
   }
   let departure = await untilDeparture(await withEngine((engine) => firstSession(engine, name)))
   while (departure.review) {
-    await offerTrustInPassing(departure.review)
+    await offerApproval(departure.review)
     departure = await untilDeparture(departure.session)
   }
   tell('Detached. `sennit attach` goes back.')

@@ -11,7 +11,7 @@ const HELP = 'ctrl+b, then: n next, p previous, w pick, o orchestrator, [ scroll
 const LEAVES_PAGE = ['q', 'escape', 'ctrl+c']
 const HISTORY_LINES = 10_000
 
-/** `review` names a worktree whose sennit.toml the user wants to read before coming back. */
+/** `review` names a worktree whose set-up the user wants to read before coming back. */
 export interface Departure {
   session: string | undefined
   review?: string

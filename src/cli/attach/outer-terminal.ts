@@ -8,7 +8,11 @@ import { keyReader, type Key } from './keys'
 /** Each mode by name, since not every terminal has a soft reset and a full one would erase the user's screen. */
 const PLAIN_MODES = [
   '\x18\x1b]8;;\x1b\\\x1b[0m\x1b(B\x0f\x1b[4l\x1b>\x1b[0 q',
-  '\x1b[?1;5;6;9;45;69;1000;1002;1003;1004;1005;1006;1015;1016;2026;2031;2048l\x1b[r\x1b[?7;25h',
+  // tmux drops a sequence that lists them all.
+  ...[1, 5, 6, 9, 45, 69, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2026, 2031, 2048].map(
+    (mode) => `\x1b[?${mode}l`,
+  ),
+  '\x1b[r\x1b[?7;25h',
   '\x1b[>4m\x1b[<99u',
 ].join('')
 /** Pastes are always marked, so that a pasted ctrl+b is never taken for the key. */

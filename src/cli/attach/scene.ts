@@ -12,18 +12,13 @@ export interface Scene {
   worktree?: Worktree
 }
 
-/** A session waits for the worktrees of included repositories too. */
-export function unreadyWorktrees({ worktreeId }: Session, worktrees: Worktree[]): Worktree[] {
-  return worktrees.filter(({ id, includedIn, setup }) => setup && (id === worktreeId || includedIn === worktreeId))
-}
-
 function setupScene(worktree: Worktree): Scene {
   const scene = { terminal: setupTerminal(worktree.id), worktree }
   if (worktree.setup === 'failed') {
     return { ...scene, banner: 'Set-up failed. r retries, s skips it', offers: { r: 'retry', s: 'skip' } }
   }
   if (worktree.setup !== 'approval') return scene
-  return { ...scene, banner: 'sennit.toml needs approval. a shows it, s skips it', offers: { a: 'review', s: 'skip' } }
+  return { ...scene, banner: 'Set-up needs your approval. a shows it, s skips it', offers: { a: 'review', s: 'skip' } }
 }
 
 export function sceneOf(session: Session, worktrees: Worktree[]): Scene {
@@ -32,7 +27,6 @@ export function sceneOf(session: Session, worktrees: Worktree[]): Scene {
     const banner = `${name} has stopped${exitCode ? ` (exit code ${exitCode})` : ''}. Enter resumes it`
     return { terminal, banner, offers: { enter: 'resume', r: 'resume' } }
   }
-  const unready = pid === null ? unreadyWorktrees(session, worktrees) : []
-  const first = unready.find(({ setup }) => setup !== 'pending') ?? unready[0]
-  return first ? setupScene(first) : { terminal }
+  const worktree = worktrees.find(({ id }) => id === session.worktreeId)
+  return worktree?.setup && pid === null ? setupScene(worktree) : { terminal }
 }
