@@ -65,7 +65,7 @@ test('--repo takes a path or a name, and mistakes exit 1 or 2 with a way out', a
 
 test('inside a session, commands act as that session wherever they run', async ({ sennit, repo }) => {
   sennit.program('parent', '#!/bin/sh\ncd /\nsennit status Delegating\nsennit new child --agent cat\nexec cat\n')
-  sennit.config('[agents.parent]\ncommand = "parent"\n[agents.cat]\ncommand = "cat"\n')
+  sennit.config('[agents.parent]\ncommand = "parent"\n[agents.cat]\ndelegable = true\ncommand = "cat"\n')
   const { id } = await sennit.json('new', 'lead', '--repo', repo, '--agent', 'parent')
   await sennit.shows('lead', 'Started child')
   expect(await sennit.json('list')).toMatchObject([{ summary: 'Delegating' }, { parent: id, repo }])

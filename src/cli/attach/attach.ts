@@ -19,7 +19,7 @@ const withoutOwn = (state: EngineState) => ({
 async function untilDeparture(session: string | undefined): Promise<Departure> {
   const left = new AbortController()
   let departure: Departure = { session }
-  let active: { live: { engine: EngineClient; state: EngineState }; refresh(): void; end(): void } | undefined
+  let active: { live: { engine: EngineClient; state: EngineState }; refresh: () => void; end: () => void } | undefined
 
   function begin(engine: EngineClient, state: EngineState) {
     const live = { engine, state }

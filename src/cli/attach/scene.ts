@@ -13,7 +13,7 @@ export interface Scene {
 }
 
 function setupScene(worktree: Worktree): Scene {
-  const scene = { terminal: setupTerminal(worktree.id), worktree }
+  const scene = { terminal: setupTerminal(worktree.includedIn ?? worktree.id), worktree }
   if (worktree.setup === 'failed') {
     return { ...scene, banner: 'Set-up failed. r retries, s skips it', offers: { r: 'retry', s: 'skip' } }
   }
