@@ -1,1 +1,28 @@
-export const geminiCli = {}
+import { writeFiles } from '../sandbox'
+import { geminiApi } from './gemini-api'
+
+function toolCall(step) {
+  if (step.run) return { name: 'run_shell_command', args: { command: step.run } }
+  if (step.write) return { name: 'write_file', args: { file_path: step.write, content: step.content } }
+  const options = step.options.map((label) => ({ label, description: `Choose ${label}` }))
+  return { name: 'ask_user', args: { questions: [{ question: step.ask, header: 'Question', type: 'choice', options }] } }
+}
+
+export const geminiCli = {
+  api: geminiApi(toolCall),
+
+  /** A worktree does not inherit its repository's trust, so with any `trusted` the whole sandbox is. */
+  prepare(sandbox, { modelUrl, trusted }) {
+    writeFiles(sandbox.home, {
+      '.gemini/settings.json': JSON.stringify({
+        security: { auth: { selectedType: 'gemini-api-key' } },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        privacy: { usageStatisticsEnabled: false },
+        // Its default has a second model choose one for each prompt.
+        model: { name: 'gemini-2.5-pro' },
+      }),
+      '.gemini/trustedFolders.json': JSON.stringify(trusted.length > 0 ? { [sandbox.root]: 'TRUST_FOLDER' } : {}),
+    })
+    return { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: modelUrl }
+  },
+}
