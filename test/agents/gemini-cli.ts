@@ -5,7 +5,10 @@ function toolCall(step) {
   if (step.run) return { name: 'run_shell_command', args: { command: step.run } }
   if (step.write) return { name: 'write_file', args: { file_path: step.write, content: step.content } }
   const options = step.options.map((label) => ({ label, description: `Choose ${label}` }))
-  return { name: 'ask_user', args: { questions: [{ question: step.ask, header: 'Question', type: 'choice', options }] } }
+  return {
+    name: 'ask_user',
+    args: { questions: [{ question: step.ask, header: 'Question', type: 'choice', options }] },
+  }
 }
 
 export const geminiCli = {

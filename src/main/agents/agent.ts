@@ -56,6 +56,38 @@ export interface HookFacts {
   error?: string
 }
 
+/** How a turn ended, unless it was cut short. `id` tells it from earlier ones. */
+export type Outcome = { id: string } & ({ reply: string } | { error: string })
+
+/** What an agent is doing at one moment. */
+export type Sighting = { conversation?: HookFacts['conversation'] } & (
+  | { state: 'working'; activity?: string | null }
+  | { state: 'asking'; request: Request }
+  /** A dialog of its own, such as "Do you trust this folder?". */
+  | { state: 'dialog' }
+  /** At its prompt, after the latest turn of its conversation. */
+  | { state: 'resting'; outcome: Outcome | null }
+)
+
+/** One process of an agent that sends neither status reports nor hooks. */
+export interface WatchedRun {
+  cwd: string
+  /** As given to the launch. It is all that a restarted engine still has. */
+  stateFolder: string
+  /** Fires when the process has ended. */
+  signal: AbortSignal
+  conversation(): { id: string; transcript: string | null; started: boolean }
+  /** It has shown its prompt. */
+  isReady(): boolean
+  /** The last lines of its terminal. */
+  screen(): Promise<string>
+  /** Asks for another look. A change in the terminal's title or printing brings one anyway. */
+  changed(): void
+}
+
+/** Null while there is no telling. Calls never overlap. */
+export type Look = (terminal: { title: string; printing: boolean }) => Promise<Sighting | null>
+
 /** All that Sennit knows about one kind of agent. */
 export interface Agent {
   label: string
@@ -71,6 +103,8 @@ export interface Agent {
   reportsStatus?: boolean
   /** Treats a long paste as untrusted text, so a prompt is pasted a line at a time. */
   pastesByLine?: boolean
+  /** Takes an Enter that follows a paste more closely than this for part of the paste. */
+  enterDelayMs?: number
   /** The key that puts what is in its input box aside until the next prompt has been sent. */
   stashKey?: string
   /** For one without a stash: keys that empty its input box, sent only after a person has typed there. */
@@ -80,6 +114,8 @@ export interface Agent {
   /** The files and folders of its own that it must be able to write, even as a mirror. */
   statePaths?(env: Record<string, string>): string[]
   launch(launch: Launch): Promise<LaunchPlan> | LaunchPlan
+  /** In place of reports and hooks. Its first prompt is typed once it is seen at its prompt. */
+  watch?(run: WatchedRun): Look
   readHook?(payload: unknown): HookFacts
   /** For a turn that ended while no engine was listening. */
   lastReply?(transcript: string): Promise<string | null>

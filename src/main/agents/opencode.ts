@@ -1,10 +1,61 @@
-import type { Agent } from './agent'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type { Permissions } from '../../shared/session'
+import type { Agent, Launch } from './agent'
+import { reserveServer } from './opencode-server'
+import { watchOpencode } from './opencode-watch'
 
+const OUTWARD = { bash: 'ask', webfetch: 'ask', websearch: 'ask' }
+
+/** OpenCode allows nearly everything unless told to ask. It cannot judge each action, so `auto` is as `edits`. */
+const RULES: Record<Permissions, object> = {
+  ask: { ...OUTWARD, edit: 'ask' },
+  edits: OUTWARD,
+  auto: OUTWARD,
+  bypass: {},
+}
+
+const OWN_FOLDERS = {
+  XDG_DATA_HOME: '.local/share',
+  XDG_STATE_HOME: '.local/state',
+  XDG_CACHE_HOME: '.cache',
+  // It installs its plugins there at each start.
+  XDG_CONFIG_HOME: '.config',
+}
+
+/** OpenCode merges these over the rules in the user's config. */
+function permissionVariable({ permissions, extraFolders, env }: Launch): Record<string, string> {
+  if (!permissions && extraFolders.length === 0) return {}
+  const allowed = Object.fromEntries(extraFolders.map((folder) => [join(folder, '*'), 'allow']))
+  const inherited: unknown = JSON.parse(env.OPENCODE_PERMISSION || '{}')
+  const folders = extraFolders.length > 0 && { external_directory: allowed }
+  return {
+    OPENCODE_PERMISSION: JSON.stringify(Object.assign({}, folders, inherited, permissions && RULES[permissions])),
+  }
+}
+
+/** It cannot fork: a copy of a conversation goes on working in the folder of the original. */
 export const opencode: Agent = {
   label: 'OpenCode',
   command: 'opencode',
   installHint: 'Install it with: npm install -g opencode-ai',
-  takesModel: false,
-  takesPermissions: false,
-  launch: () => ({ args: [], typePrompt: true }),
+  takesModel: true,
+  takesPermissions: true,
+  reportsStatus: true,
+  statePaths: (env) =>
+    Object.entries(OWN_FOLDERS).map(([name, usual]) =>
+      join(env[name] || join(env.HOME || homedir(), usual), 'opencode'),
+    ),
+
+  async launch(launch) {
+    const { conversation, model, permissions, stateFolder } = launch
+    const server = await reserveServer(stateFolder)
+    const args = [...server.args]
+    if (conversation.kind === 'resume') args.push(`--session=${conversation.id}`)
+    if (model) args.push(`--model=${model}`)
+    if (permissions === 'bypass') args.push('--auto')
+    return { args, env: { ...server.env, ...permissionVariable(launch) } }
+  },
+
+  watch: watchOpencode,
 }

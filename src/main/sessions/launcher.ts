@@ -47,10 +47,11 @@ export function createLauncher(services: Services) {
     const { id, inner } = session
     const { program, conversation, typePrompt } = await planLaunch(services, session, agent)
     const prompt = inner.unsentPrompt
-    // Only hooks can say that a prompt was taken in. Without them, starting the program is the evidence.
-    const sent = agent.readHook
-      ? { conversation }
-      : { conversation: { ...conversation, started: true }, unsentPrompt: null }
+    // Only hooks or watching can say that a prompt was taken in. Otherwise starting the program is the evidence.
+    const sent =
+      agent.readHook || agent.watch
+        ? { conversation }
+        : { conversation: { ...conversation, started: true }, unsentPrompt: null }
     const next = { run: newId(), hasPrompt: prompt !== null, alwaysReports: agent.reportsStatus ?? false }
     // Saved first, so that an engine that dies here still knows the process as its own.
     monitor.apply(id, (current) => launched({ ...current, inner: { ...current.inner, ...sent } }, next))

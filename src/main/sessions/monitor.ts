@@ -1,16 +1,20 @@
 import { EventEmitter, once } from 'node:events'
 import type { Agents } from '../agents/catalog'
 import { logFailure } from '../platform/log'
+import type { Platform } from '../platform/platform'
 import type { Terminals, TerminalState } from '../terminals/terminals'
 import type { SessionRecord } from './record'
 import { advance, type Signal } from './status'
 import { exited, interrupted } from './status-of-process'
 import type { SessionStore } from './store'
+import { createWatching } from './watching'
 
 /** How long a program may stay silent before its input counts as ignored, or its start as stuck. */
 const PATIENCE_MS = 10_000
 /** A start-up dialog has been drawn, and nothing has followed for this long. */
 const DIALOG_MS = 2500
+/** A watched agent's dialogs are seen as such, and it may be silent for long while it loads. */
+const WATCHED_START_MS = 30_000
 /** Lines of output shown on the card of a session that crashed. */
 const CRASH_LINES = 6
 
@@ -21,7 +25,8 @@ export function createMonitor({
   store,
   terminals,
   agents,
-}: {
+  paths,
+}: Pick<Platform, 'paths'> & {
   store: SessionStore
   terminals: Terminals
   agents: Agents
@@ -29,10 +34,12 @@ export function createMonitor({
   const latest = new Map<string, TerminalState>()
   const timers = new Map<string, NodeJS.Timeout>()
   const changes = new EventEmitter().setMaxListeners(0)
+  const watching = createWatching({ store, terminals, agents, paths, apply })
 
   function apply(id: string, change: (session: SessionRecord) => SessionRecord, patienceMs?: number): SessionRecord {
     const session = store.update(id, change)
     watchForSilence(session, patienceMs)
+    if (!session.inner.run) watching.end(id)
     changes.emit(id)
     return session
   }
@@ -49,12 +56,15 @@ export function createMonitor({
     const hasDrawn = terminal?.run === run.id && terminal.lastOutputAt !== null && !terminal.printing
     const signal: Signal = { type: isStarting ? 'start-up-dialog' : 'input-ignored' }
     const fire = () => (timers.delete(id), store.byId(id) && apply(id, (session) => advance(session, signal)))
-    timers.set(id, setTimeout(fire, isStarting && hasDrawn ? DIALOG_MS : patienceMs))
+    const startMs = agents.find(agent)?.watch ? WATCHED_START_MS : hasDrawn ? DIALOG_MS : patienceMs
+    timers.set(id, setTimeout(fire, isStarting ? startMs : patienceMs))
   }
 
   function signalsOf(terminal: TerminalState, session: SessionRecord): Signal[] {
     const alwaysReports = agents.find(session.agent)?.reportsStatus ?? false
-    const signals = terminal.reports.map((report): Signal => ({ type: 'report', report, alwaysReports }))
+    // What a watched agent's terminal reports comes from a program that it runs.
+    const reports = agents.find(session.agent)?.watch ? [] : terminal.reports
+    const signals = reports.map((report): Signal => ({ type: 'report', report, alwaysReports }))
     const before = latest.get(terminal.id)
     if (before?.run !== terminal.run || before.printing !== terminal.printing) {
       signals.push({ type: 'output', printing: terminal.printing })
@@ -71,7 +81,7 @@ export function createMonitor({
     const signals = signalsOf(terminal, session)
     latest.set(id, terminal)
     apply(id, (current) => signals.reduce(advance, { ...current, pid }))
-    if (!exit) return
+    if (!exit) return watching.observe(terminal)
     latest.delete(id)
     const output = exit.code === 0 && !exit.signal ? '' : await terminals.read(id, { lines: CRASH_LINES, raw: false })
     if (store.byId(id)?.inner.run?.id === run) apply(id, (current) => exited(current, exit, output.trim()))
@@ -105,6 +115,7 @@ export function createMonitor({
     apply,
     observe,
     catchUp,
+    onFirstAtPrompt: watching.onFirstAtPrompt,
     signal: (id: string, signal: Signal, patienceMs?: number) =>
       apply(id, (session) => advance(session, signal), patienceMs),
     terminalOf: (id: string) => latest.get(id),

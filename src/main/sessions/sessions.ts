@@ -1,4 +1,5 @@
 import type { Agents } from '../agents/catalog'
+import { logFailure } from '../platform/log'
 import type { Platform } from '../platform/platform'
 import type { Terminals } from '../terminals/terminals'
 import type { Projects } from '../worktrees/projects'
@@ -30,6 +31,9 @@ export async function createSessions(needs: SessionNeeds) {
   const store = createSessionStore(needs)
   const monitor = createMonitor({ ...needs, store })
   const typing = createTyping({ ...needs, store, monitor })
+  monitor.onFirstAtPrompt(({ id, name, inner: { unsentPrompt } }) => {
+    if (unsentPrompt) typing.submit(id, unsentPrompt).catch(logFailure(`Typing the prompt of ${name}`))
+  })
   const launcher = createLauncher({ ...needs, store, monitor, typing })
   const tabs = createTabs({ ...needs, store })
   const creator = sessionCreator({ ...needs, store, launcher })

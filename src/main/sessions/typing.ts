@@ -62,12 +62,13 @@ export function createTyping(services: {
       refuseUnlessAtPrompt(await monitor.settles(id, canType, isAgent ? READY_MS.agent : READY_MS.plain))
       const paste = isAgent || (monitor.terminalOf(id)?.bracketedPaste ?? false)
       const writes = keystrokes(text, { paste, byLine: agent?.pastesByLine ?? false, isAgent })
+      if (agent?.enterDelayMs) writes.push((writes.pop() ?? '').slice(0, -1), '\r')
       // The box may hold a person's draft, or a prompt that Esc put back, and the text must not join either.
       const makeRoom = agent?.stashKey ?? (monitor.terminalOf(id)?.draft ? agent?.clearDraftKeys : undefined)
       if (makeRoom && text.trim()) writes.unshift(makeRoom)
       for (const write of writes.slice(0, -1)) {
         await terminals.write(id, write)
-        await delay(BETWEEN_PASTES_MS)
+        await delay(agent?.enterDelayMs ?? BETWEEN_PASTES_MS)
         refuseUnlessAtPrompt(store.get(id))
       }
       const startsTurn = isAgent && /^[^/!\s]/.test(text.trim())

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { writeFiles } from '../sandbox'
+import { press } from './keys'
+import { liveThroughADay, say, SLOW, STARTING, watchedTest } from './watched-agent'
+
+const test = watchedTest('gemini')
+
+test('Gemini’s status is exact, and it resumes and forks its conversation', SLOW, async ({ sennit, repo, model }) => {
+  await liveThroughADay(
+    { sennit, repo, model },
+    {
+      agent: 'gemini',
+      modelName: 'chosen',
+      settingsFile: '.gemini/settings.json',
+      interrupt: () => press(sennit, 'tidy', '\x1b'),
+    },
+  )
+
+  model.on('Branch out', { write: 'forked.txt', content: 'Here\n' }, { reply: 'Branched.' })
+  const fork = await sennit.json('fork', 'tidy', 'twin', '--prompt', 'Branch out', '--background')
+  await sennit.reaches('twin', { status: 'done', lastReply: 'Branched.' }, STARTING)
+  expect(readFileSync(join(fork.worktreePath, 'forked.txt'), 'utf8')).toBe('Here\n')
+  await sennit.cli('stop', 'twin')
+  await sennit.cli('resume', 'twin')
+  const said = await say({ sennit, model }, 'twin', 'Once more')
+  expect(said.slice(-3)).toEqual(['Carry on', 'Branch out', 'Once more'])
+})
+
+test(
+  'the prompt waits for a person to trust the folder, and resume follows /clear',
+  SLOW,
+  async ({ sennit, repo, model }) => {
+    writeFiles(sennit.home, { '.gemini/trustedFolders.json': '{}' })
+    model.on('Say hello', { reply: 'Hello.' })
+    await sennit.call('session.create', { name: 'new', repo, agent: 'gemini', prompt: 'Say hello' })
+    await sennit.shows('new', 'Do you trust', STARTING)
+    const { attention } = await sennit.reaches('new', { status: 'waiting' })
+    expect(attention.text).toBe('Waiting at a start-up prompt')
+    await expect(sennit.call('session.type', { session: 'new', text: 'hi' })).rejects.toThrow('waiting for an answer')
+    expect(readFileSync(join(sennit.home, '.gemini/trustedFolders.json'), 'utf8')).toBe('{}')
+    expect(model.requests).toEqual([])
+    await press(sennit, 'new', '\r')
+    await sennit.reaches('new', { status: 'done', lastReply: 'Hello.' }, STARTING)
+
+    await sennit.cli('type', 'new', '/clear')
+    await sennit.cli('wait', 'new')
+    expect(await say({ sennit, model }, 'new', 'Second word')).toEqual(['Second word'])
+    await sennit.cli('stop', 'new')
+    await sennit.cli('resume', 'new')
+    expect(await say({ sennit, model }, 'new', 'Third word')).toEqual(['Second word', 'Third word'])
+  },
+)

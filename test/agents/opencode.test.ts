@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { press } from './keys'
+import { liveThroughADay, SLOW, watchedTest } from './watched-agent'
+
+const test = watchedTest('opencode')
+
+test('OpenCode’s status is exact, it resumes, and its port needs a password', SLOW, async ({ sennit, repo, model }) => {
+  await liveThroughADay(
+    { sennit, repo, model },
+    {
+      agent: 'opencode',
+      modelName: 'anthropic/chosen',
+      settingsFile: '.config/opencode/opencode.json',
+      async interrupt() {
+        await sennit.shows('tidy', 'esc interrupt')
+        await press(sennit, 'tidy', '\x1b')
+        await sennit.shows('tidy', 'again to interrupt')
+        await press(sennit, 'tidy', '\x1b')
+      },
+    },
+  )
+
+  const { id } = await sennit.call('session.get', { session: 'tidy' })
+  const { port } = JSON.parse(readFileSync(join(sennit.paths.sessions, id, 'opencode-server.json'), 'utf8'))
+  expect((await fetch(`http://127.0.0.1:${port}/session`)).status).toBe(401)
+})

@@ -1,0 +1,93 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { test as base } from '../fixtures'
+import { has } from '../requirements'
+import { until } from '../sandbox'
+import { answerDialog, press } from './keys'
+import { modelFixture } from './real-agent'
+
+/** These programs take many seconds to start, and a test starts them several times. */
+export const SLOW = { timeout: 300_000 }
+export const STARTING = { timeout: 90_000 }
+
+export const watchedTest = (agent) => base.extend({ model: modelFixture(agent) }).runIf(has('agents'))
+
+/** Types a prompt and waits for its reply. Resolves to all the prompts that the model was sent with it. */
+export async function say({ sennit, model }, session, text) {
+  model.on(text, { reply: `Got: ${text}` })
+  await sennit.call('session.type', { session, text })
+  await sennit.reaches(session, { status: 'done', lastReply: `Got: ${text}` })
+  return model.promptsWith(text).map((prompt) => prompt.trim())
+}
+
+/** The course that Gemini CLI and OpenCode both have to take, which ends with the session "tidy" resumed. */
+export async function liveThroughADay({ sennit, repo, model }, { agent, modelName, settingsFile, interrupt }) {
+  const settings = () => readFileSync(join(sennit.home, settingsFile), 'utf8')
+  const proto = sennit.repo('proto')
+  sennit.config(`[[repos]]\npath = "${repo}"\nincludes = ["${proto}"]\n`)
+  const before = settings()
+  const [thinking, alone, stuck] = [model.gate(), model.gate(), model.gate()]
+  const prompt = 'Tidy up\n- “é” 日本語\n- the rest'
+  const create = { name: 'tidy', repo, agent, prompt, model: modelName, permissions: 'edits' }
+  const { worktreePath, includes, status } = await sennit.call('session.create', create)
+  const extraFile = join(includes[0].path, 'notes.txt')
+  model.on(
+    'Tidy up',
+    { hold: thinking, write: extraFile, content: 'Hello\n' },
+    { run: 'touch made' },
+    { ask: 'Which colour?', options: ['Red', 'Blue'] },
+    { hold: alone, reply: 'All tidy.' },
+  )
+  expect(status).toBe('running')
+  await until(() => model.requests.length > 0, STARTING)
+  await sennit.reaches('tidy', { status: 'running', attention: null })
+  expect(model.promptsWith('Tidy up').map((said) => said.trim())).toEqual([prompt])
+  expect(model.requests[0].model).toBe('chosen')
+  thinking.release()
+
+  // The edit, in an extra folder, needed no answer.
+  const { attention } = await sennit.reaches('tidy', { status: 'waiting' })
+  expect(attention).toMatchObject({ kind: 'permission', text: 'Wants to run a command', detail: 'touch made' })
+  expect(readFileSync(extraFile, 'utf8')).toBe('Hello\n')
+  await expect(sennit.call('session.type', { session: 'tidy', text: 'hi' })).rejects.toThrow('waiting for an answer')
+  expect(sennit.git(worktreePath, 'status', '--porcelain', '--ignored')).toBe('')
+  await press(sennit, 'tidy', '\r')
+  const question = await sennit.reaches('tidy', (session) => session.attention?.kind === 'question')
+  expect(question.attention).toMatchObject({ text: 'Which colour?', options: ['Red', 'Blue'] })
+  await answerDialog(sennit, 'tidy', '\r')
+
+  await alone.reached
+  await sennit.cli('engine', 'restart')
+  await sennit.reaches('tidy', { status: 'running', attention: null })
+  alone.release()
+  await sennit.reaches('tidy', { status: 'done', lastReply: 'All tidy.', pid: question.pid })
+
+  model.on('Remove it', { run: 'rm README.md' })
+  await sennit.cli('type', 'tidy', 'Remove it')
+  await answerDialog(sennit, 'tidy', '\x1b')
+  await sennit.reaches('tidy', { status: 'idle', attention: null })
+  expect(existsSync(join(worktreePath, 'README.md'))).toBe(true)
+
+  model.on('Try again', { fail: 400, message: 'Your quota is used up' })
+  await sennit.cli('type', 'tidy', 'Try again')
+  const failed = await sennit.reaches('tidy', (session) => session.attention?.kind === 'error')
+  expect(failed).toMatchObject({ status: 'idle', attention: { text: expect.stringContaining('quota is used up') } })
+
+  model.on('Think hard', { hold: stuck, reply: 'Too late.' })
+  await sennit.cli('type', 'tidy', 'Think hard')
+  await stuck.reached
+  await sennit.reaches('tidy', { status: 'running', attention: null })
+  await interrupt()
+  expect(await sennit.reaches('tidy', { status: 'idle' })).toMatchObject({ attention: null, activity: 'Interrupted' })
+
+  // Esc did not put its prompt back in the input box, for the next one to join.
+  expect((await say({ sennit, model }, 'tidy', 'Be brief')).at(-1)).toBe('Be brief')
+
+  await sennit.cli('stop', 'tidy')
+  await sennit.cli('resume', 'tidy')
+  const said = await say({ sennit, model }, 'tidy', 'Carry on')
+  expect([said[0], said.at(-1)]).toEqual([prompt, 'Carry on'])
+  expect(sennit.git(worktreePath, 'status', '--porcelain', '--ignored')).toBe('?? made')
+  expect(settings()).toBe(before)
+}
