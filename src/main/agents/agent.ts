@@ -103,7 +103,7 @@ export interface Agent {
   reportsStatus?: boolean
   /** Treats a long paste as untrusted text, so a prompt is pasted a line at a time. */
   pastesByLine?: boolean
-  /** Takes an Enter that follows a paste more closely than this for part of the paste. */
+  /** Loses an Enter that comes sooner than this after it has shown a paste. */
   enterDelayMs?: number
   /** The key that puts what is in its input box aside until the next prompt has been sent. */
   stashKey?: string

@@ -34,7 +34,7 @@ export const gemini: Agent = {
   takesModel: true,
   takesPermissions: true,
   reportsStatus: true,
-  // Its limit is 40 ms from when it reads the paste, which on a busy machine is late.
+  // Its limit is 40 ms, by a timer that on a busy machine fires late.
   enterDelayMs: 400,
   canFork: true,
   statePaths: (env) => [ownFolder(env)],

@@ -12,6 +12,8 @@ import type { SessionStore } from './store'
 const READY_MS = { plain: 2000, agent: 60_000 }
 /** Pastes closer together than this are joined into one. */
 const BETWEEN_PASTES_MS = 30
+/** How long a busy program may take to show a paste. */
+const ECHO_MS = 10_000
 /** A slash command may start no turn, and says so only by staying idle. */
 const COMMAND_PATIENCE_MS = 1500
 
@@ -68,6 +70,7 @@ export function createTyping(services: {
       if (makeRoom && text.trim()) writes.unshift(makeRoom)
       for (const write of writes.slice(0, -1)) {
         await terminals.write(id, write)
+        if (agent?.enterDelayMs) await monitor.settles(id, () => monitor.terminalOf(id)?.printing ?? true, ECHO_MS)
         await delay(agent?.enterDelayMs ?? BETWEEN_PASTES_MS)
         refuseUnlessAtPrompt(store.get(id))
       }
