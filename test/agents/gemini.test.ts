@@ -19,7 +19,7 @@ test('Gemini’s status is exact, and it resumes and forks its conversation', SL
   )
 
   model.on('Branch out', { write: 'forked.txt', content: 'Here\n' }, { reply: 'Branched.' })
-  const fork = await sennit.json('fork', 'tidy', 'twin', '--prompt', 'Branch out', '--background')
+  const fork = await sennit.call('session.fork', { session: 'tidy', name: 'twin', prompt: 'Branch out' })
   await sennit.reaches('twin', { status: 'done', lastReply: 'Branched.' }, STARTING)
   expect(readFileSync(join(fork.worktreePath, 'forked.txt'), 'utf8')).toBe('Here\n')
   await sennit.cli('stop', 'twin')
