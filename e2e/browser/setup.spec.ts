@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from './window'
+import { CONFIG, expect, test } from './window'
 
 const COMMANDS = `setup = 'echo "Install?"; read answer; echo "got $answer"; test "$answer" = yes'
 run = 'echo "serving on $SENNIT_PORT"; cat'
@@ -10,7 +10,7 @@ test('set-up is approved as read, watched, retried, and then the project runs', 
   const repo = sennit.repo('web', { 'sennit.toml': COMMANDS })
   const { worktreePath } = await ui.start(repo, 'profile')
   await ui.open()
-  await ui.button('Review sennit.toml', ui.card('profile', 'Need Attention')).click()
+  await ui.button('Review set-up', ui.card('profile', 'Need Attention')).click()
   const dialog = page.getByRole('dialog')
   await expect(dialog.locator('pre')).toHaveText(COMMANDS)
   await ui.expectAccessible()
@@ -40,6 +40,25 @@ test('set-up is approved as read, watched, retried, and then the project runs', 
   const { port } = (await sennit.call('worktree.list')).find(({ path }) => path === worktreePath)
   await expect(ui.terminal).toContainText(`serving on ${port}`)
   await expect(ui.button(`Run :${port}`)).toHaveAttribute('aria-current', 'true')
+})
+
+test('set-up that an agent asks for on its own branch waits for a person', async ({ page, ui, sennit, repo }) => {
+  sennit.config(
+    `${CONFIG}delegable = true\n[[repos]]\npath = "${repo}"\nsetup = "echo installing"\n[agents.sh]\ncommand = "sh"\n`,
+  )
+  sennit.git(repo, 'branch', 'theirs', sennit.git(repo, 'commit-tree', '-p', 'main', '-m', 'More', 'main^{tree}'))
+  await ui.start(repo, 'lead', { agent: 'sh' })
+  await sennit.reaches('lead', ({ pid }) => pid)
+  await sennit.call('session.type', {
+    session: 'lead',
+    text: 'sennit new child --base theirs --agent puppet --background\r',
+    submit: false,
+  })
+  await ui.open()
+  await ui.button('Review set-up', ui.card('child')).click()
+  await expect(page.getByRole('dialog')).toContainText(/An agent asks.*echo installing/)
+  await ui.button('Approve').click()
+  await sennit.shows('child', 'child is ready')
 })
 
 test('Settings turns on start at login, and shows what the doctor finds', async ({ page, ui, sennit }) => {

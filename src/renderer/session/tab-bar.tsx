@@ -10,7 +10,8 @@ import { findWorktree, setupLog, useUnreadyWorktree } from '../worktrees/worktre
 import { SessionChips } from '../sessions/session-chips'
 
 export function TabBar({ session, active }: { session: Session; active: string }) {
-  const log = setupLog(useUnreadyWorktree(session.worktreeId))
+  const unready = useUnreadyWorktree(session.worktreeId)
+  const log = setupLog(unready)
   const port = useEngineState((state) => findWorktree(state, session.worktreeId)?.port)
   const run = { title: port ? `Run :${port}` : 'Run', icon: Play }
   const tabs = [
@@ -43,7 +44,7 @@ export function TabBar({ session, active }: { session: Session; active: string }
         </span>
       ))}
       <IconButton icon={Plus} label="New shell tab" onClick={() => attempt(() => openShell(session))} />
-      {canRun(session) && session.tabs.every(({ kind }) => kind !== 'run') && (
+      {canRun(session) && !unready && session.tabs.every(({ kind }) => kind !== 'run') && (
         <IconButton icon={Play} label="Run the project" onClick={() => attempt(() => openRun(session))} />
       )}
       <span className="ml-auto flex shrink-0 gap-1.5 pr-1 pl-2">

@@ -11,46 +11,54 @@ import { spellOutHidden } from './hidden-characters'
 import { engineState } from '../engine/store'
 import { openRun } from '../sessions/session-actions'
 import { attempt } from '../ui/toasts'
-import { findWorktree } from './worktree-state'
+import { findWorktree, setupNeed } from './worktree-state'
 
+/** Set-up waits for a sennit.toml that is not approved, or because an agent asked for it on unreviewed code. */
 export function ApproveCommands() {
-  const [where, setWhere] = useState(() => ({ worktree: useNavigation.getState().subject ?? undefined }))
+  const [worktree] = useState(() => useNavigation.getState().subject ?? '')
+  const [where, setWhere] = useState({ worktree })
   const { value, error } = useAnswer('project.commands', where)
   const { busy, problem, start } = useWork()
-  const file = value?.file
+  const file = value?.file?.approved ? null : value?.file
+  const need = setupNeed(engineState(), worktree)
+  const content = file ? file.content : value && (need?.detail ?? value.setup ?? '')
+  const runSetup = () => call('setup.retry', { worktree }).then(closeDialog)
   async function approve(hash: string) {
     const session = viewedSession()
     // With no set-up waiting, it was Run that asked.
-    const isForRun = findWorktree(engineState(), where.worktree)?.setup === null
+    const isForRun = findWorktree(engineState(), worktree)?.setup === null
     try {
-      const { run } = await call('project.trust', { ...where, hash })
+      const { run } = await call('project.trust', { worktree, hash })
       closeDialog()
-      if (isForRun && run && session && session.worktreeId === where.worktree) attempt(() => openRun(session))
+      if (isForRun && run && session && session.worktreeId === worktree) attempt(() => openRun(session))
     } catch (refusal) {
       // It has probably changed since it was read, so show what it holds now.
-      setWhere({ ...where })
+      setWhere({ worktree })
       throw refusal
     }
   }
   return (
-    <Dialog title="Approve sennit.toml" onClose={closeDialog}>
+    <Dialog title="Approve commands" onClose={closeDialog}>
       <div className="grid gap-3 p-4 pt-2">
         {!value && !error && <Loading>Reading the file…</Loading>}
-        {value && !file && <p className="text-muted">This worktree has no sennit.toml.</p>}
-        {file && (
+        {typeof content === 'string' && (
           <>
-            <code className="text-xs wrap-anywhere text-muted select-text">{file.path}</code>
+            <p className="text-xs wrap-anywhere text-muted select-text">
+              {file ? <code>{file.path}</code> : 'An agent asks to run this on code other than the default branch.'}
+            </p>
             {/* No scroll box of its own: the button comes only after the last line. */}
             <pre className="rounded-lg border bg-canvas px-3 py-2.5 text-xs leading-5 wrap-anywhere whitespace-pre-wrap select-text">
-              {spellOutHidden(file.content)}
+              {spellOutHidden(content)}
             </pre>
           </>
         )}
         <Problem>{problem ?? error ?? file?.problem}</Problem>
       </div>
       <DialogFooter>
-        <span className="text-xs text-muted">These commands run as you. Any change to the file asks again.</span>
-        <Button primary busy={busy} disabled={!file} onClick={() => file && start(() => approve(file.hash))}>
+        <span className="text-xs text-muted">
+          These commands run as you. {file && 'Any change to the file asks again.'}
+        </span>
+        <Button primary busy={busy} disabled={!value} onClick={() => start(file ? () => approve(file.hash) : runSetup)}>
           Approve
         </Button>
       </DialogFooter>

@@ -18,7 +18,7 @@ export function remedies(unready: Worktree | undefined): SessionAction[] {
   if (missing) return [{ title: 'Repair', icon: Wrench, run: () => call('worktree.repair', { worktree }) }]
   const skip = { title: 'Skip set-up', icon: SkipForward, run: () => call('setup.retry', { worktree, skip: true }) }
   const retry = { title: 'Retry set-up', icon: RotateCw, run: () => call('setup.retry', { worktree }) }
-  const review = { title: 'Review sennit.toml', icon: ShieldCheck, run: () => openDialog('approve', worktree) }
+  const review = { title: 'Review set-up', icon: ShieldCheck, run: () => openDialog('approve', worktree) }
   if (setup === 'failed') return [retry, skip]
   return setup === 'approval' ? [review, skip] : []
 }

@@ -27,6 +27,11 @@ export function unreadyWorktree({ worktrees }: EngineState, id: string): Worktre
 
 export const useUnreadyWorktree = (id: string) => useEngineState((state) => unreadyWorktree(state, id))
 
+/** What a worktree's set-up is blocked on, as its sessions report it. */
+export function setupNeed({ sessions }: EngineState, id: string | undefined) {
+  return sessions.find(({ worktreeId, attention }) => worktreeId === id && attention?.kind === 'setup')?.attention
+}
+
 /** The terminal of a set-up that has something to show. */
 export function setupLog(worktree: Worktree | undefined): string | undefined {
   if (worktree?.setup !== 'running' && worktree?.setup !== 'failed') return undefined
