@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect } from 'vitest'
 import { writeFiles } from '../sandbox'
 import { press } from './keys'
-import { liveThroughADay, say, SLOW, STARTING, watchedTest } from './watched-agent'
+import { answerAsMirror, liveThroughADay, say, SLOW, STARTING, watchedTest } from './watched-agent'
 
 const test = watchedTest('gemini')
 
@@ -52,3 +52,7 @@ test(
     expect(await say({ sennit, model }, 'new', 'Third word')).toEqual(['Second word', 'Third word'])
   },
 )
+
+test('Gemini works as a mirror', SLOW, async ({ sennit, repo, model }) => {
+  expect(await answerAsMirror({ sennit, repo, model }, 'gemini')).toMatchObject({ lastReply: 'Reviewed.' })
+})

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { press } from './keys'
-import { liveThroughADay, SLOW, watchedTest } from './watched-agent'
+import { answerAsMirror, liveThroughADay, SLOW, watchedTest } from './watched-agent'
 
 const test = watchedTest('opencode')
 
@@ -25,4 +25,8 @@ test('OpenCode’s status is exact, it resumes, and its port needs a password', 
   const { id } = await sennit.call('session.get', { session: 'tidy' })
   const { port } = JSON.parse(readFileSync(join(sennit.paths.sessions, id, 'opencode-server.json'), 'utf8'))
   expect((await fetch(`http://127.0.0.1:${port}/session`)).status).toBe(401)
+})
+
+test('OpenCode works as a mirror', SLOW, async ({ sennit, repo, model }) => {
+  expect(await answerAsMirror({ sennit, repo, model }, 'opencode')).toMatchObject({ lastReply: 'Reviewed.' })
 })

@@ -91,3 +91,11 @@ export async function liveThroughADay({ sennit, repo, model }, { agent, modelNam
   expect(sennit.git(worktreePath, 'status', '--porcelain', '--ignored')).toBe('?? made')
   expect(settings()).toBe(before)
 }
+
+/** A mirror starts and answers only if the sandbox lets its agent write all the state that it needs to. */
+export async function answerAsMirror({ sennit, repo, model }, agent) {
+  await sennit.call('session.create', { name: 'author', repo, agent: 'shell' })
+  model.on('Review it', { reply: 'Reviewed.' })
+  await sennit.call('session.create', { name: 'reviewer', mirror: 'author', agent, prompt: 'Review it' })
+  return sennit.reaches('reviewer', ({ status }) => status === 'done' || status === 'stopped', STARTING)
+}

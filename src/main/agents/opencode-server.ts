@@ -42,10 +42,9 @@ export type OpencodeServer = ReturnType<typeof opencodeServer>
 
 /** The server of the session's latest launch. */
 export function opencodeServer(stateFolder: string, signal: AbortSignal) {
-  const { port, password } = addressSchema.parse(JSON.parse(readFileSync(addressFile(stateFolder), 'utf8')))
-
   const open = (path: string) =>
     new Promise<IncomingMessage>((resolve, reject) => {
+      const { port, password } = addressSchema.parse(JSON.parse(readFileSync(addressFile(stateFolder), 'utf8')))
       const options = { host: HOST, port, path, auth: `${USER}:${password}`, signal, timeout: SILENCE_MS, agent: false }
       const request = get(options, (response) => {
         if (response.statusCode === 200) resolve(response)

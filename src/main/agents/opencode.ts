@@ -1,3 +1,4 @@
+import { mkdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Permissions } from '../../shared/session'
@@ -23,6 +24,9 @@ const OWN_FOLDERS = {
   XDG_CONFIG_HOME: '.config',
 }
 
+const statePaths = (env: Record<string, string>) =>
+  Object.entries(OWN_FOLDERS).map(([name, usual]) => join(env[name] || join(env.HOME || homedir(), usual), 'opencode'))
+
 /** OpenCode merges these over the rules in the user's config. */
 function permissionVariable({ permissions, extraFolders, env }: Launch): Record<string, string> {
   if (!permissions && extraFolders.length === 0) return {}
@@ -42,13 +46,12 @@ export const opencode: Agent = {
   takesModel: true,
   takesPermissions: true,
   reportsStatus: true,
-  statePaths: (env) =>
-    Object.entries(OWN_FOLDERS).map(([name, usual]) =>
-      join(env[name] || join(env.HOME || homedir(), usual), 'opencode'),
-    ),
+  statePaths,
 
   async launch(launch) {
     const { conversation, model, permissions, stateFolder } = launch
+    // On its first run it makes them itself, which a mirror cannot.
+    if (launch.readOnly) await Promise.all(statePaths(launch.env).map((path) => mkdir(path, { recursive: true })))
     const server = await reserveServer(stateFolder)
     const args = [...server.args]
     if (conversation.kind === 'resume') args.push(`--session=${conversation.id}`)
