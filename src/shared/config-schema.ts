@@ -11,6 +11,7 @@ const agent = z.object({
   args: args.default([]),
   resume_args: args.optional(),
   fork_args: args.optional(),
+  mcp_args: args.optional(),
   model_args: args.optional(),
   permission_args: z.object({ ask: args, edits: args, auto: args, bypass: args }).optional(),
   /** Other kinds of agent may start it, although Sennit cannot tell what it does without asking. */
@@ -34,6 +35,20 @@ const repo = projectFileSchema.extend({
   permissions: z.enum(PERMISSIONS).optional(),
 })
 
+const orchestrator = z.object({
+  enabled: z.boolean().default(false),
+  agent: z.string().min(1).optional(),
+  model: z.string().min(1).optional(),
+  permissions: z.enum(PERMISSIONS).optional(),
+})
+
+/** What agents can set off without a person. Each default is well above real use. */
+const limits = z.object({
+  depth: z.int().min(1).default(6),
+  live_sessions: z.int().min(1).default(150),
+  wakes_per_minute: z.int().min(1).default(30),
+})
+
 const ui = z.object({
   theme: uiFields.theme.default('system'),
   font_family: uiFields.fontFamily.default(''),
@@ -48,6 +63,8 @@ export const configSchema = z.object({
   default_agent: z.string().min(1).default('claude'),
   agents: z.record(z.string(), agent).default({}),
   repos: z.array(repo).default([]),
+  orchestrator: orchestrator.prefault({}),
+  limits: limits.prefault({}),
   ui: ui.prefault({}),
 })
 

@@ -1,6 +1,9 @@
 import type { Project, Worktree } from './project'
 import type { Session, Status } from './session'
 import type { ConfigState } from './settings'
+import type { MessageChange } from './contract/messages'
+import type { DocumentChange } from './contract/documents'
+import type { AnswerChange } from './contract/answers'
 
 /** Each carries the whole new state of what changed. A change of status is named after the new status. */
 export type Change =
@@ -9,6 +12,9 @@ export type Change =
   | { type: 'worktree:created' | 'worktree:updated' | 'worktree:removed'; worktree: Worktree }
   /** Nothing with these ids can come back, so whatever is kept under them can go. */
   | { type: 'trash:erased'; entryId: string; sessionId: string | null; worktreeIds: string[] }
+  | MessageChange
+  | DocumentChange
+  | AnswerChange
   | { type: 'config:changed'; config: ConfigState }
 
 export type SennitEvent = Change & { seq: number; at: string }

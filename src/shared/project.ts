@@ -20,6 +20,8 @@ export interface Worktree {
   base: string | null
   /** The id of the worktree this one was made beside, because that one's repository includes this one's. */
   includedIn: string | null
+  /** How far it is from its base, uncommitted work included. Null until it has been measured. */
+  changes: { files: number; added: number; removed: number; ahead: number } | null
   /** Its folder was removed behind Sennit's back. */
   missing: boolean
   /** The first of the ten ports reserved for it, once something has run there. */

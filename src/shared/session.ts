@@ -56,6 +56,10 @@ export interface Session {
   branch: string | null
   /** The worktrees of the other repositories it works in. */
   includes: { name: string; path: string }[]
+  /** Other worktrees that it may read, or with `write` also change. */
+  links: { worktreeId: string; write: boolean }[]
+  /** Messages that it has not yet taken in. */
+  queuedMessages: number
   /** The id of the session whose worktree it sees, read-only. */
   mirrorOf: string | null
   /** The id of the session it was forked from. */
@@ -88,5 +92,7 @@ export function nameProblem(name: string): string | null {
   if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u.test(name) || /\.\.|\.$|\.lock$/.test(name)) {
     return 'A name starts with a letter or digit and holds only letters, digits, "-", "_" and single inner dots.'
   }
-  return name.toLowerCase() === 'user' ? '"user" is how agents address you, so no session can have that name.' : null
+  return /^(user|sennit)$/i.test(name)
+    ? `"${name}" names a sender of messages, so no session can have that name.`
+    : null
 }

@@ -14,6 +14,8 @@ const MODES: Record<Permissions, string> = {
 
 /** Claude waits for each hook, so a stuck engine may delay it this long and no longer. */
 const HOOK_TIMEOUT_SECONDS = 5
+/** Claude shows its dialog while this hook waits, and takes the first answer, so the wait holds nothing up. */
+const ANSWER_TIMEOUT_SECONDS = 7 * 86_400
 
 /** Claude merges these hooks with the user's own, and reads the token from its environment. */
 function settings({ hookUrl, hookCommand, extraFolders }: Launch): object {
@@ -26,11 +28,12 @@ function settings({ hookUrl, hookCommand, extraFolders }: Launch): object {
   }
   return {
     // Unlike `--add-dir`, this brings up no dialog at each launch.
-    permissions: { additionalDirectories: extraFolders },
+    ...(extraFolders.length > 0 && { permissions: { additionalDirectories: extraFolders } }),
     hooks: {
       // The one event that Claude does not send over HTTP.
       SessionStart: [{ hooks: [{ type: 'command', command: hookCommand, timeout: HOOK_TIMEOUT_SECONDS }] }],
       ...Object.fromEntries(TURN_EVENTS.map((event) => [event, [{ hooks: [post] }]])),
+      PermissionRequest: [{ hooks: [{ ...post, timeout: ANSWER_TIMEOUT_SECONDS }] }],
     },
   }
 }

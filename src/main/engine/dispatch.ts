@@ -15,6 +15,11 @@ import { checkAccess } from './access'
 import { engineHandlers } from './engine-handlers'
 import type { Services } from './services'
 import type { Tokens } from './tokens'
+import { documentsHandlers } from '../sessions/notes/handlers'
+import { answersHandlers } from '../sessions/answers/handlers'
+import { linksHandlers } from '../sessions/links/handlers'
+import { messagesHandlers } from '../messages/handlers'
+import { fleetHandlers } from '../sessions/fleet/handlers'
 
 /** Runs an operation for any transport. It rejects only with a `SennitError`. */
 export type Dispatch = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
@@ -41,6 +46,11 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
     ...setupHandlers(services),
     ...trashHandlers(services),
     ...systemHandlers(services),
+    ...documentsHandlers(services),
+    ...answersHandlers(services),
+    ...linksHandlers(services),
+    ...messagesHandlers(services),
+    ...fleetHandlers(services),
     ...demoHandlers(services),
   } satisfies Handlers
 

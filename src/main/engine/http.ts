@@ -8,6 +8,7 @@ import { contentSecurityPolicy } from '../platform/content-security-policy'
 import type { ServeConnection } from './connections'
 import type { Services } from './services'
 import type { Tokens } from './tokens'
+import { replyToHook } from '../sessions/participants'
 
 /** A hook's payload holds a tool's whole input and output. */
 const MAX_BODY_BYTES = 16 * 1024 * 1024
@@ -24,7 +25,7 @@ function reply(response: ServerResponse, status: number, body: unknown): void {
 
 /** The browser interface and agents' hooks. The page itself is public; everything behind it needs a token. */
 export function httpServer(
-  { installation, sessions, agents }: Services,
+  { installation, sessions, agents, participants }: Services,
   tokens: Tokens,
   serveConnection: ServeConnection,
 ) {
@@ -39,8 +40,11 @@ export function httpServer(
     }
     const payload = await json(request)
     const facts = agents.find(sessions.store.get(id).agent)?.readHook?.(payload)
-    if (facts) sessions.monitor.signal(id, { type: 'hook', facts })
-    reply(response, 200, {})
+    if (!facts) return reply(response, 200, {})
+    const waiting = new AbortController()
+    response.once('close', () => response.writableFinished || waiting.abort())
+    const session = sessions.monitor.signal(id, { type: 'hook', facts })
+    reply(response, 200, await replyToHook(participants, { session, facts, payload, signal: waiting.signal }))
   }
 
   return {

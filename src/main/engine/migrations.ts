@@ -3,6 +3,20 @@ import { rememberedSchema } from '../platform/remembered'
 import { sessionSchema } from '../sessions/store'
 import { trashSchema } from '../sessions/trash/trash'
 import { worktreeSchema } from '../worktrees/schema'
+import { answersSchema } from '../sessions/answers/answers'
+import { messagesSchema } from '../messages/messages'
+import { deliverySchema } from '../messages/delivery/delivery'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */
-export const migrations = [[eventSchema, rememberedSchema, worktreeSchema, sessionSchema, trashSchema].join('\n')]
+export const migrations = [
+  [
+    eventSchema,
+    rememberedSchema,
+    worktreeSchema,
+    sessionSchema,
+    trashSchema,
+    answersSchema,
+    messagesSchema,
+    deliverySchema,
+  ].join('\n'),
+]

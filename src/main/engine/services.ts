@@ -6,6 +6,14 @@ import { connectTerminals } from '../terminals/client'
 import { createProjects } from '../worktrees/projects'
 import { createSetup } from '../worktrees/setup/setup'
 import { createWorktrees } from '../worktrees/worktrees'
+import { createDocuments } from '../sessions/notes/documents'
+import { createAnswers } from '../sessions/answers/answers'
+import { createLinks } from '../sessions/links/links'
+import { createMessages } from '../messages/messages'
+import { createDelivery } from '../messages/delivery/delivery'
+import { createFleet } from '../sessions/fleet/fleet'
+import { noParticipants } from '../sessions/participants'
+import { createWorktreeWatcher } from '../worktrees/watch/watcher'
 
 export type Services = Awaited<ReturnType<typeof createServices>>
 
@@ -15,10 +23,28 @@ export async function createServices(platform: Platform, origin: string) {
   const projects = createProjects(platform)
   const worktrees = await createWorktrees(platform, projects)
   const setup = await createSetup({ ...platform, terminals, projects, worktrees })
-  const base = { ...platform, origin, terminals, projects, worktrees, setup, agents: createAgents(platform) }
+  const watcher = createWorktreeWatcher({ ...platform, worktrees })
+  const base = {
+    ...platform,
+    watcher,
+    participants: noParticipants(),
+    origin,
+    terminals,
+    projects,
+    worktrees,
+    setup,
+    agents: createAgents(platform),
+  }
   const sessions = await createSessions(base)
   const trash = await createTrash({ ...base, sessions })
+  const documents = await createDocuments({ ...base, sessions })
+  const answers = await createAnswers({ ...base, sessions })
+  const messages = await createMessages({ ...base, sessions })
+  const tell = (session: string, body: string) => messages.notify(session, body, { quiet: true })
+  const links = await createLinks({ ...base, sessions, documents, tell })
+  const delivery = await createDelivery({ ...base, sessions, messages })
+  const fleet = await createFleet({ ...base, sessions })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
-  return { ...base, sessions, trash }
+  return { ...base, sessions, trash, documents, answers, links, messages, delivery, fleet }
 }

@@ -2,18 +2,14 @@ import { existsSync } from 'node:fs'
 import pLimit from 'p-limit'
 import { explain, SennitError } from '../../shared/errors'
 import type { Agent } from '../agents/agent'
-import type { Agents } from '../agents/catalog'
 import type { Caller } from '../platform/handlers'
 import { newId } from '../platform/ids'
 import { keyedQueue } from '../platform/keyed-queue'
 import { logFailure } from '../platform/log'
-import type { Platform } from '../platform/platform'
-import type { Terminals } from '../terminals/terminals'
-import type { Setup } from '../worktrees/setup/setup'
-import type { Worktrees } from '../worktrees/worktrees'
 import { planLaunch } from './launch-plan'
 import type { Monitor } from './monitor'
 import type { SessionRecord } from './record'
+import type { SessionNeeds } from './sessions'
 import { launched, stopped } from './status-of-process'
 import { awaitsSetup, cutOffInSetup, failedToStart, heldBySetup } from './status-of-setup'
 import type { SessionStore } from './store'
@@ -23,16 +19,10 @@ import type { Typing } from './typing'
 const AGENTS_STARTING_AT_ONCE = 4
 const HOLD_MS = 5000
 
-interface Services extends Platform {
+interface Services extends SessionNeeds {
   store: SessionStore
-  terminals: Terminals
-  agents: Agents
   monitor: Monitor
   typing: Typing
-  worktrees: Worktrees
-  setup: Setup
-  /** Of the engine's HTTP server. */
-  origin: string
 }
 
 export type Launcher = ReturnType<typeof createLauncher>
@@ -53,6 +43,8 @@ export function createLauncher(services: Services) {
         ? { conversation }
         : { conversation: { ...conversation, started: true }, unsentPrompt: null }
     const next = { run: newId(), hasPrompt: prompt !== null, alwaysReports: agent.reportsStatus ?? false }
+    // What a crashed agent left running, such as a server, would otherwise run twice.
+    if (session.stopReason === 'exited') await terminals.stop(id)
     // Saved first, so that an engine that dies here still knows the process as its own.
     monitor.apply(id, (current) => launched({ ...current, inner: { ...current.inner, ...sent } }, next))
     try {

@@ -34,6 +34,8 @@ export function newRecord(
     pid: null,
     exitCode: null,
     tabs: [],
+    links: [],
+    queuedMessages: 0,
     createdAt: now,
     changedAt: now,
     inner: {

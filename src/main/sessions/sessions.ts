@@ -14,6 +14,8 @@ import { awaitsSetup } from './status-of-setup'
 import { createSessionStore } from './store'
 import { createTabs } from './tabs'
 import { createTyping } from './typing'
+import type { WorktreeWatcher } from '../worktrees/watch/watcher'
+import type { Participants } from './participants'
 
 export interface SessionNeeds extends Platform {
   terminals: Terminals
@@ -21,6 +23,8 @@ export interface SessionNeeds extends Platform {
   projects: Projects
   worktrees: Worktrees
   setup: Setup
+  watcher: WorktreeWatcher
+  participants: Participants
   origin: string
 }
 

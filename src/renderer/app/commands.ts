@@ -15,6 +15,8 @@ import {
   Stethoscope,
   Sun,
   Trash2,
+  MessagesSquare,
+  Network,
   type LucideIcon,
 } from 'lucide-react'
 import { call } from '../engine/connection'
@@ -43,6 +45,8 @@ const togglePalette = () => (useNavigation.getState().dialog === 'palette' ? clo
 export const commands = {
   'new-session': { title: 'New session', icon: Plus, key: 'N', run: () => newSession() },
   'mission-control': { title: 'Mission Control', icon: Kanban, key: 'M', run: () => navigate({ screen: 'board' }) },
+  messages: { title: 'Messages', icon: MessagesSquare, run: () => navigate({ screen: 'messages' }) },
+  'fleet-map': { title: 'Fleet map', icon: Network, run: () => navigate({ screen: 'fleet-map' }) },
   'next-attention': { title: 'Next needing you', icon: BellRing, key: 'J', run: openNextNeedingYou },
   palette: { title: 'Commands', icon: CommandIcon, key: 'K', run: togglePalette },
   find: { title: 'Find in terminal', icon: Search, key: 'F', available: inSession, run: findInTerminal },

@@ -11,7 +11,7 @@ import { Confirm } from '../ui/confirm'
 import { ApproveCommands } from '../worktrees/approve-commands'
 import { NewWorktree } from '../worktrees/new-worktree'
 
-export type ScreenName = 'board' | 'session' | 'worktree' | 'trash' | 'settings'
+export type ScreenName = 'board' | 'session' | 'worktree' | 'trash' | 'messages' | 'fleet-map' | 'settings'
 export type DialogName =
   | 'new-session'
   | 'add-project'
@@ -21,6 +21,8 @@ export type DialogName =
   | 'rename'
   | 'new-worktree'
   | 'approve'
+  | 'link'
+  | 'answer'
   | 'confirm'
 
 export const screens: Record<ScreenName, ComponentType> = {
@@ -28,6 +30,8 @@ export const screens: Record<ScreenName, ComponentType> = {
   session: deferred(async () => (await import('../session/session-screen')).SessionScreen),
   worktree: deferred(async () => (await import('../worktrees/worktree-screen')).WorktreeScreen),
   trash: TrashScreen,
+  messages: deferred(async () => (await import('../messages/messages-screen')).MessagesScreen),
+  'fleet-map': deferred(async () => (await import('../fleet/fleet-map')).FleetMap),
   settings: SettingsScreen,
 }
 
@@ -40,5 +44,7 @@ export const dialogs: Record<DialogName, ComponentType> = {
   rename: RenameSession,
   'new-worktree': NewWorktree,
   approve: ApproveCommands,
+  link: deferred(async () => (await import('../links/link-picker')).LinkPicker),
+  answer: deferred(async () => (await import('../answers/answer-dialog')).AnswerDialog),
   confirm: Confirm,
 }

@@ -15,6 +15,9 @@ import { useBoard } from './board-state'
 import { CardBody } from './card-body'
 import { SessionChips } from '../sessions/session-chips'
 import { useUnreadyWorktree } from '../worktrees/worktree-state'
+import { LinkChips } from '../links/link-chips'
+import { useLinkDragAndDrop } from '../links/drag-and-drop'
+import { MessageChips } from '../messages/message-chips'
 
 interface CardProps {
   session: Session
@@ -35,6 +38,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
   const place = [project ?? 'No repository', branch !== name && branch].filter(Boolean).join(' / ')
   const isAsking = attention !== null && !hasFailed(session)
   const home = columnOf(session)
+  useLinkDragAndDrop(element, session)
 
   // A card that changes column is a new element, and takes back the focus the old one dropped.
   useEffect(() => {
@@ -88,6 +92,8 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
         ))}
         {session.status === 'stopped' && !attention && <Chip icon={Pause}>{whyStopped(session)}</Chip>}
         {unready?.missing && !attention && <Chip icon={FolderX}>Folder missing</Chip>}
+        <LinkChips session={session} />
+        <MessageChips session={session} />
         <SessionChips session={session} />
         {parent && <Chip icon={CornerDownRight}>from {parent}</Chip>}
         {home !== column && <Chip icon={ArrowRight}>Moves to {COLUMN_LOOKS[home].label}</Chip>}

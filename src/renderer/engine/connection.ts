@@ -6,6 +6,7 @@ import { attempt } from '../ui/toasts'
 import { useEngine } from './store'
 import { currentToken, fallBackToStoredToken, keepLastingToken } from './token'
 import { openStream } from './transport'
+import { announceChanges } from './changes'
 
 let client: EngineClient | undefined
 let startRequested = false
@@ -47,12 +48,14 @@ export function connect(): void {
     connect: openClient,
     onState(state, events) {
       useEngine.setState({ state })
+      if (events.length > 0) announceChanges(events)
       if (events.some(({ type }) => type === 'config:changed')) refreshAgents()
     },
     onConnected(connected) {
       client = connected
       startRequested = false
       useEngine.setState({ connection: 'connected', startFailure: null })
+      announceChanges(null)
       refreshAgents()
     },
     onLost(error) {

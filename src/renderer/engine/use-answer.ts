@@ -1,6 +1,8 @@
-import { useEffect, useState } from 'react'
+import { useEffect, useEffectEvent, useState } from 'react'
 import type { Input, OperationName, Output } from '../../shared/contract'
 import { explain } from '../../shared/errors'
+import type { SennitEvent } from '../../shared/events'
+import { onChanges } from './changes'
 import { call } from './connection'
 
 interface Answer<Name extends OperationName> {
@@ -9,17 +11,39 @@ interface Answer<Name extends OperationName> {
   error?: string
 }
 
-/** The engine's answer to a read. `input` must keep its identity between renders; null asks nothing. */
-export function useAnswer<Name extends OperationName>(name: Name, input: Input<Name> | null): Answer<Name> {
+/**
+ * The engine's answer to a read. `input` must keep its identity between renders; null asks nothing. It is asked again
+ * after each event that `outdates` it, one call at a time however many events there are.
+ */
+export function useAnswer<Name extends OperationName>(
+  name: Name,
+  input: Input<Name> | null,
+  outdates?: (event: SennitEvent) => boolean,
+): Answer<Name> {
   const [answer, setAnswer] = useState<Answer<Name>>({})
+  const isOutdatedBy = useEffectEvent((events: SennitEvent[] | null) => outdates && (events?.some(outdates) ?? true))
   useEffect(() => {
     if (input === null) return undefined
     let wanted = true
-    call(name, input).then(
-      (value) => wanted && setAnswer({ input, value }),
-      (error: unknown) => wanted && setAnswer({ input, error: explain(error) }),
-    )
-    return () => void (wanted = false)
+    let pending = 0
+    const ask = async () => {
+      if (pending++ > 0) return
+      const result = await call(name, input).then(
+        (value) => ({ value }),
+        (error: unknown) => ({ error: explain(error) }),
+      )
+      if (!wanted) return
+      setAnswer({ input, ...result })
+      const isStale = pending > 1
+      pending = 0
+      if (isStale) await ask()
+    }
+    void ask()
+    const stopListening = onChanges((events) => isOutdatedBy(events) && ask())
+    return () => {
+      wanted = false
+      stopListening()
+    }
   }, [name, input])
   return answer.input === input ? answer : {}
 }

@@ -10,6 +10,7 @@ import { useFileDrop } from '../ui/file-drop'
 import { Logo } from '../ui/logo'
 import { ProjectTree } from './project-tree'
 import { AttentionCount, ROW } from './rows'
+import { UnreadCount } from '../messages/unread-count'
 
 function ScreenLink({ screen, command, children }: { screen: ScreenName; command: CommandName; children?: ReactNode }) {
   const isOpen = useNavigation(({ route }) => route.screen === screen)
@@ -39,6 +40,9 @@ export function Sidebar() {
       <div className="px-2">
         <ScreenLink screen="board" command="mission-control">
           <AttentionCount count={needingYou} />
+        </ScreenLink>
+        <ScreenLink screen="messages" command="messages">
+          <UnreadCount />
         </ScreenLink>
       </div>
       <div className="mt-3 flex items-center justify-between pr-2 pl-4">

@@ -1,1 +1,3 @@
+export type AnswerChange = { type: 'answers:changed' }
+
 export const answerOperations = {}

@@ -22,7 +22,9 @@ export type DocumentChange =
   | { type: 'note:changed'; worktreeId: string; version: string; by: string }
   | { type: 'store:changed'; projectId: string | null; key: string }
 
-const whose = z.strictObject({ worktree: worktreeRef.optional().describe('A session, branch or path. Default: your own') })
+const whose = z.strictObject({
+  worktree: worktreeRef.optional().describe('A session, branch or path. Default: your own'),
+})
 const markdown = text(1_000_000)
 
 export const documentOperations = {

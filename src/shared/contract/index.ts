@@ -6,6 +6,11 @@ import { setupOperations } from './setup'
 import { systemOperations } from './system'
 import { trashOperations } from './trash'
 import { worktreeOperations } from './worktrees'
+import { messageOperations } from './messages'
+import { documentOperations } from './documents'
+import { answerOperations } from './answers'
+import { linkOperations } from './links'
+import { fleetOperations } from './fleet'
 
 /** Every operation of the engine. Clients import only the types below, which keeps zod out of their start-up. */
 export const contract = {
@@ -15,6 +20,11 @@ export const contract = {
   ...setupOperations,
   ...sessionOperations,
   ...trashOperations,
+  ...messageOperations,
+  ...documentOperations,
+  ...answerOperations,
+  ...linkOperations,
+  ...fleetOperations,
   ...systemOperations,
 }
 

@@ -21,6 +21,8 @@ export function shape<T>(): Shape<T> {
 export interface Operation<Input extends z.ZodType = z.ZodType, Output = unknown, Item = unknown> {
   description: string
   access: Access
+  /** The name under which agents get it as an MCP tool. */
+  tool?: string
   input: Input
   output: Shape<Output>
   /** What it sends while it runs. */

@@ -15,6 +15,8 @@ export const ISOLATION = [
   '--unshare-pid',
   '--cap-drop',
   'ALL',
+  // Only root keeps any. Without this one, an agent's own sandbox cannot start inside.
+  ...(process.getuid?.() === 0 ? ['--cap-add', 'CAP_SETFCAP'] : []),
 ]
 
 const bind = (option: string, paths: string[]) => paths.flatMap((path) => [option, path, path])

@@ -1,0 +1,7 @@
+import type { SessionNeeds, Sessions } from '../sessions'
+
+export type Documents = Awaited<ReturnType<typeof createDocuments>>
+
+export async function createDocuments(_services: SessionNeeds & { sessions: Sessions }) {
+  return {}
+}

@@ -1,0 +1,31 @@
+import type { HookFacts } from '../agents/agent'
+import type { SessionRecord } from './record'
+
+export interface Hook {
+  /** As it stands after the hook's facts. */
+  session: SessionRecord
+  facts: HookFacts
+  payload: unknown
+  /** Fires if the agent stops waiting for the reply. */
+  signal: AbortSignal
+}
+
+/** The points at which other features take part in a session. Each adds its own functions as it starts. */
+export interface Participants {
+  /** Paragraphs of what an agent is told about itself at each launch. */
+  briefings: ((session: SessionRecord) => Promise<string | null> | string | null)[]
+  /** Asked in order. The first that returns something is the reply to the hook. */
+  hookReplies: ((hook: Hook) => Promise<object | undefined> | object | undefined)[]
+}
+
+export function noParticipants(): Participants {
+  return { briefings: [], hookReplies: [] }
+}
+
+export async function replyToHook({ hookReplies }: Participants, hook: Hook): Promise<object> {
+  for (const participant of hookReplies) {
+    const reply = await participant(hook)
+    if (reply) return reply
+  }
+  return {}
+}

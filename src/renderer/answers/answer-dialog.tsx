@@ -1,0 +1,3 @@
+export function AnswerDialog() {
+  return null
+}

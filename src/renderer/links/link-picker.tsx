@@ -1,0 +1,3 @@
+export function LinkPicker() {
+  return null
+}

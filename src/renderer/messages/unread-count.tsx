@@ -1,0 +1,3 @@
+export function UnreadCount() {
+  return null
+}

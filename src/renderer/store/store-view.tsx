@@ -1,0 +1,3 @@
+export function StoreView() {
+  return null
+}
