@@ -8,6 +8,8 @@ import {
   Kanban,
   Monitor,
   Moon,
+  NotebookPen,
+  PanelRight,
   Play,
   Plus,
   Search,
@@ -28,6 +30,7 @@ import { isInterrupted, openNextNeedingYou, resumeInterrupted } from '../session
 import { attempt } from '../ui/toasts'
 import { closeDialog, navigate, openDialog, useNavigation, viewedSession } from './navigation'
 import { deleteAll, erase } from '../trash/trash-actions'
+import { showInPanel, togglePanel } from '../session/panel-state'
 
 export interface Command {
   title: string
@@ -50,6 +53,8 @@ export const commands = {
   'next-attention': { title: 'Next needing you', icon: BellRing, key: 'J', run: openNextNeedingYou },
   palette: { title: 'Commands', icon: CommandIcon, key: 'K', run: togglePalette },
   find: { title: 'Find in terminal', icon: Search, key: 'F', available: inSession, run: findInTerminal },
+  panel: { title: 'Show or hide the side panel', icon: PanelRight, key: 'B', available: inSession, run: togglePanel },
+  notes: { title: 'Notes', icon: NotebookPen, available: inSession, run: () => showInPanel('notes') },
   'next-tab': { title: 'Next tab', icon: ChevronRight, key: ']', available: inSession, run: () => stepTab(1) },
   'previous-tab': { title: 'Previous tab', icon: ChevronLeft, key: '[', available: inSession, run: () => stepTab(-1) },
   'add-project': { title: 'Add a project', icon: FolderPlus, run: addProject },

@@ -7,6 +7,7 @@ import { Input, Select } from '../ui/fields'
 import { ScreenHeader, Title } from '../ui/layout'
 import { Key } from '../ui/text'
 import { setFilter, useBoard } from './board-state'
+import { BoardViews } from './board-views'
 
 interface BoardHeaderProps {
   filter: Ref<HTMLInputElement>
@@ -27,6 +28,7 @@ export function BoardHeader({ filter, project, onLeaveFilter }: BoardHeaderProps
   return (
     <ScreenHeader>
       <Title>Mission Control</Title>
+      <BoardViews />
       <span className="relative ml-auto flex items-center text-muted">
         <Search className="pointer-events-none absolute left-2.5" />
         <Input
@@ -34,7 +36,7 @@ export function BoardHeader({ filter, project, onLeaveFilter }: BoardHeaderProps
           type="search"
           aria-label="Filter sessions"
           placeholder="Filter"
-          className="w-44 px-8 min-[1100px]:w-58"
+          className="w-28 px-8 min-[1100px]:w-58"
           value={query}
           onChange={({ target }) => setFilter({ query: target.value })}
           onKeyDown={onKeyDown}

@@ -1,4 +1,4 @@
-import { Ellipsis, GitBranch } from 'lucide-react'
+import { Ellipsis, GitBranch, PanelRight } from 'lucide-react'
 import type { Session } from '../../shared/session'
 import { useEngineState } from '../engine/store'
 import { ActionButton } from '../sessions/action-button'
@@ -6,9 +6,11 @@ import { openSessionMenu, sessionActions } from '../sessions/session-actions'
 import { lookOf, StatusIcon } from '../sessions/status'
 import { IconButton } from '../ui/button'
 import { ScreenHeader, Title } from '../ui/layout'
+import { togglePanel, usePanel } from './panel-state'
 
 export function SessionHeader({ session }: { session: Session }) {
   const base = useEngineState(({ worktrees }) => worktrees.find(({ id }) => id === session.worktreeId)?.base)
+  const showsPanel = usePanel(({ isOpen }) => isOpen)
   const { label, color } = lookOf(session)
   return (
     <ScreenHeader>
@@ -29,6 +31,7 @@ export function SessionHeader({ session }: { session: Session }) {
         .map((action) => (
           <ActionButton key={`${session.id} ${action.title}`} shrinks action={action} />
         ))}
+      <IconButton icon={PanelRight} label="Side panel" aria-pressed={showsPanel} onClick={togglePanel} />
       <IconButton icon={Ellipsis} label="More actions" onClick={(event) => openSessionMenu(event, session)} />
     </ScreenHeader>
   )

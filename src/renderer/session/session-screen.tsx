@@ -14,6 +14,11 @@ import { TabBar } from './tab-bar'
 import { activeTerminal, useSessionView } from './view-state'
 import { UnreadyBanner } from '../worktrees/unready-banner'
 import { setupLog, useUnreadyWorktree } from '../worktrees/worktree-state'
+import { deferred } from '../ui/deferred'
+import { usePanel } from './panel-state'
+
+// The editor is large, and the terminal must not wait for it.
+const SidePanel = deferred(async () => (await import('./side-panel')).SidePanel)
 
 function StoppedBanner({ session }: { session: Session }) {
   const failure = hasFailed(session) ? session.attention?.text : undefined
@@ -32,24 +37,34 @@ function StoppedBanner({ session }: { session: Session }) {
 function OpenSession({ session }: { session: Session }) {
   const unready = useUnreadyWorktree(session.worktreeId)
   const terminal = activeTerminal(useSessionView(), session)
+  const showsPanel = usePanel(({ isOpen }) => isOpen)
   const isAgent = terminal === session.id
   return (
     <>
       <SessionHeader session={session} />
-      <TabBar session={session} active={terminal} />
-      {unready && <UnreadyBanner worktree={unready} />}
-      {isAgent && !unready?.missing && session.status === 'stopped' && (
-        <StoppedBanner key={`stopped ${terminal}`} session={session} />
-      )}
-      {isAgent && unready?.setup && session.pid === null ? (
-        <EmptyState icon={Bot} title="The agent has not started" text="It waits until its worktree is ready." />
-      ) : (
-        <TerminalPane
-          key={terminal === setupLog(unready) ? `${terminal} ${unready?.setup}` : terminal}
-          terminal={terminal}
-          pid={isAgent ? session.pid : null}
-        />
-      )}
+      <div className="flex min-h-0 flex-1">
+        <div className="flex min-w-0 flex-1 flex-col">
+          <TabBar session={session} active={terminal} />
+          {unready && <UnreadyBanner worktree={unready} />}
+          {isAgent && !unready?.missing && session.status === 'stopped' && (
+            <StoppedBanner key={`stopped ${terminal}`} session={session} />
+          )}
+          {isAgent && unready?.setup && session.pid === null ? (
+            <EmptyState icon={Bot} title="The agent has not started" text="It waits until its worktree is ready." />
+          ) : (
+            <TerminalPane
+              key={terminal === setupLog(unready) ? `${terminal} ${unready?.setup}` : terminal}
+              terminal={terminal}
+              pid={isAgent ? session.pid : null}
+            />
+          )}
+        </div>
+        {showsPanel && (
+          <aside aria-label="Side panel" className="flex w-72 shrink-0 flex-col border-l bg-panel min-[1400px]:w-92">
+            <SidePanel session={session} />
+          </aside>
+        )}
+      </div>
     </>
   )
 }

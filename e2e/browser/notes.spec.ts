@@ -1,0 +1,63 @@
+import { expect, test } from './window'
+
+test('a person and an agent edit one note at once, and both edits survive', async ({ page, ui, sennit, repo }) => {
+  await ui.start(repo, 'other')
+  await ui.start(repo, 'auth', { agent: 'shell' })
+  const text = '# Plan\n\n- [ ] Page\n\nAsk [[other]] <img src=x onerror=alert(1)>\n'
+  await sennit.call('notes.write', { worktree: 'auth', text })
+  const stored = async () => (await sennit.call('notes.get', { worktree: 'auth' })).text
+  await ui.open()
+  await ui.openSession('auth')
+  const notes = page.getByRole('textbox', { name: 'Notes' })
+  await expect(notes).toContainText('<img src=x')
+  await ui.expectAccessible()
+
+  await notes.getByText('Plan').click()
+  await page.keyboard.press('End')
+  await sennit.call('session.type', {
+    session: 'auth',
+    text: 'for n in 1 2 3 4 5; do sennit notes append "finding $n"; done',
+  })
+  await page.keyboard.type(' for the whole profile page', { delay: 60 })
+  await expect(notes).toContainText('finding 5')
+  await page.getByRole('checkbox', { name: 'Page' }).click()
+  await expect.poll(stored).toMatch(/^# Plan for the whole profile page\n\n- \[x\] Page\n[^]*(finding \d\s+){5}$/)
+
+  // The same line, from both sides, with no engine in between.
+  await sennit.cli('engine', 'stop', '-f')
+  await notes.getByText('whole profile').click()
+  await page.keyboard.press('End')
+  await page.keyboard.type(' MINE')
+  await expect(page.getByText('Not saved')).toBeVisible()
+  const address = page.url()
+  await page.goto('about:blank')
+  const { version, text: before } = await sennit.call('notes.get', { worktree: 'auth' })
+  await sennit.call('notes.write', { worktree: 'auth', version, text: before.replace('profile page', 'THEIRS') })
+  await page.goto(address)
+  await ui.openSession('auth')
+  await expect.poll(stored).toContain('MINE')
+  expect(await stored()).toContain('THEIRS')
+
+  await ui.button('History').click()
+  await expect(page.getByRole('textbox', { name: 'Earlier notes' })).toContainText('MINE')
+  await page.getByRole('combobox', { name: 'Version' }).selectOption({ index: 1 })
+  await expect(page.getByRole('textbox', { name: 'Earlier notes' })).not.toContainText('MINE')
+  await ui.button('Restore this version').click()
+  await expect.poll(stored).not.toContain('MINE')
+  await notes.locator('[data-wikilink]').first().click()
+  await expect(page.getByRole('heading', { name: 'other', level: 1 })).toBeVisible()
+})
+
+test('the fleet map follows who forks and links whom', async ({ page, ui, sennit, repo }) => {
+  await ui.start(repo, 'lead')
+  await ui.start(repo, 'api')
+  await ui.open()
+  await ui.button('Fleet map').click()
+  await sennit.call('session.fork', { session: 'lead', name: 'second' })
+  await sennit.cli('link', 'second', 'api')
+  await expect(page.getByLabel('lead forked as second')).toBeAttached()
+  await expect(page.getByLabel('api linked to second')).toBeAttached()
+  await ui.expectAccessible()
+  await page.getByRole('main').getByRole('button', { name: /lead/ }).click()
+  await expect(page.getByRole('heading', { name: 'lead', level: 1 })).toBeVisible()
+})

@@ -1,0 +1,13 @@
+import { navigate, useNavigation } from '../app/navigation'
+import type { ScreenName } from '../app/routes'
+import { Segments } from '../ui/segments'
+
+const VIEWS: { value: ScreenName; label: string }[] = [
+  { value: 'board', label: 'Sessions' },
+  { value: 'fleet-map', label: 'Fleet map' },
+]
+
+export function BoardViews() {
+  const current = useNavigation(({ route }) => route.screen)
+  return <Segments label="Views" value={current} options={VIEWS} onChange={(screen) => navigate({ screen })} />
+}

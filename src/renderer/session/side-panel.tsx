@@ -1,0 +1,34 @@
+import type { ComponentType } from 'react'
+import type { Session } from '../../shared/session'
+import { LinksPanel } from '../links/links-panel'
+import { SessionMessages } from '../messages/session-messages'
+import { NotesEditor } from '../notes/notes-editor'
+import { Segments } from '../ui/segments'
+import { showInPanel, usePanel, type PanelTab } from './panel-state'
+
+function Notes({ session }: { session: Session }) {
+  return <NotesEditor key={session.worktreeId} worktree={session.worktreeId} />
+}
+
+const TABS: { value: PanelTab; label: string; View: ComponentType<{ session: Session }> }[] = [
+  { value: 'notes', label: 'Notes', View: Notes },
+  { value: 'messages', label: 'Messages', View: SessionMessages },
+]
+
+export function SidePanel({ session }: { session: Session }) {
+  const tab = usePanel((panel) => panel.tab)
+  const View = TABS.find(({ value }) => value === tab)?.View ?? Notes
+  return (
+    <>
+      <div className="max-h-[45%] shrink-0 overflow-y-auto">
+        <LinksPanel session={session} />
+      </div>
+      <div className="px-3 py-2">
+        <Segments label="Panel tabs" value={tab} options={TABS} onChange={showInPanel} />
+      </div>
+      <div className="flex min-h-0 flex-1 flex-col">
+        <View session={session} />
+      </div>
+    </>
+  )
+}

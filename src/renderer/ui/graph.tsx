@@ -1,0 +1,77 @@
+import { Controls, Handle, Position, ReactFlow, type Edge, type Node, type NodeProps } from '@xyflow/react'
+import '@xyflow/react/dist/base.css'
+import type { ReactNode } from 'react'
+
+export interface GraphNode {
+  id: string
+  column: number
+  row: number
+  content: ReactNode
+}
+
+export interface GraphEdge {
+  from: string
+  to: string
+  /** Written on the line. */
+  label?: string
+  /** The whole of what it means, for a screen reader. */
+  description: string
+  dashed?: boolean
+}
+
+const BOX = { width: 220, height: 60 }
+const PITCH = { x: 320, y: 80 }
+
+function Box({ data }: NodeProps<Node<{ content: ReactNode }>>) {
+  return (
+    <div className="pointer-events-auto grid size-full grid-cols-1">
+      <Handle type="target" position={Position.Left} className="opacity-0" />
+      {data.content}
+      <Handle type="source" position={Position.Right} className="opacity-0" />
+    </div>
+  )
+}
+
+const NODE_TYPES = { box: Box }
+
+/** Boxes on a grid with lines from left to right, which can be panned and zoomed. */
+export function Graph({ nodes, edges }: { nodes: GraphNode[]; edges: GraphEdge[] }) {
+  const boxes = nodes.map(({ id, column, row, content }) => {
+    const position = { x: column * PITCH.x, y: row * PITCH.y }
+    return { id, type: 'box', position, ...BOX, measured: BOX, data: { content } }
+  })
+  const lines = edges.map(({ from, to, label, description, dashed }): Edge => ({
+    id: `${from} ${to} ${label}`,
+    source: from,
+    target: to,
+    label,
+    ariaLabel: description,
+    style: { stroke: 'var(--color-muted)', strokeDasharray: dashed ? '4 4' : undefined },
+    labelStyle: { fill: 'var(--color-muted)', fontSize: 11 },
+    labelBgStyle: { fill: 'var(--color-canvas)' },
+  }))
+  return (
+    <div className="min-h-0 flex-1">
+      <ReactFlow
+        nodes={boxes}
+        edges={lines}
+        nodeTypes={NODE_TYPES}
+        nodesDraggable={false}
+        nodesConnectable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
+        fitView
+        fitViewOptions={{ maxZoom: 1 }}
+        minZoom={0.2}
+        panOnScroll
+        proOptions={{ hideAttribution: true }}
+      >
+        <Controls
+          showInteractive={false}
+          className="overflow-hidden rounded-md border bg-card fill-muted *:hover:bg-raised"
+        />
+      </ReactFlow>
+    </div>
+  )
+}
