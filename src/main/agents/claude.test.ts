@@ -24,6 +24,7 @@ test('a launch keeps the token out of arguments and files, and permissions as th
       hookUrl: 'http://127.0.0.1:1/hook',
       hookCommand: 'sennit hook',
       stateFolder: sennit.root,
+      extraFolders: [],
       env: { SENNIT_TOKEN: 'the-secret' },
       ...fields,
     })

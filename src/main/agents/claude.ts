@@ -26,7 +26,7 @@ function settings({ hookUrl, hookCommand, extraFolders }: Launch): object {
   }
   return {
     // Unlike `--add-dir`, this brings up no dialog at each launch.
-    permissions: { additionalDirectories: extraFolders },
+    ...(extraFolders.length > 0 && { permissions: { additionalDirectories: extraFolders } }),
     hooks: {
       // The one event that Claude does not send over HTTP.
       SessionStart: [{ hooks: [{ type: 'command', command: hookCommand, timeout: HOOK_TIMEOUT_SECONDS }] }],

@@ -125,7 +125,7 @@ export function worktreeMaker({ db, git, paths }: Platform, projects: Projects, 
         )
       }),
 
-    makeScratch(name: string): Draft {
+    makeScratch(this: void, name: string): Draft {
       const parent = realpathSync(privateFolder(paths.scratch))
       const path = join(
         parent,

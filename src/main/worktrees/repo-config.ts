@@ -4,7 +4,7 @@ import type { Config } from '../platform/config'
 import { expandHome } from '../platform/paths'
 
 /** Whether a path as written in the config is this main checkout. */
-export function namesRepo(written: string, repo: string): boolean {
+function namesRepo(written: string, repo: string): boolean {
   const path = expandHome(written)
   return existsSync(path) && realpathSync.native(path) === repo
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Project } from '../project'
-import { nothing, path, repoRef, word } from './fields'
+import { nothing, path, repoRef } from './fields'
 import { operation, shape } from './operation'
 
 export const projectOperations = {
