@@ -50,11 +50,12 @@ async function buildCommands(): Promise<void> {
   writeFileSync(join('dist', BYTECODE_FILE), script.createCachedData())
 }
 
-/** The three programs that run on plain Node. */
+/** The programs that run on plain Node. */
 async function buildNodePrograms(): Promise<void> {
   const entryPoints = {
     cli: 'src/cli/launcher.ts',
     engine: 'src/main/engine/index.ts',
+    'mcp-stdio': 'src/cli/mcp-stdio.ts',
     'pty-host': 'src/main/terminals/host/index.ts',
   }
   await Promise.all([

@@ -17,8 +17,33 @@ function warn(text: string): void {
   warned.add(text)
 }
 
+function currentFolder(): string | undefined {
+  try {
+    return process.cwd()
+  } catch {
+    // It was a worktree that has just been deleted.
+    return undefined
+  }
+}
+
+/** For an agent whose own sandbox keeps it from the socket. */
+const TOOLS_OF_COMMANDS: Record<string, string> = {
+  new: 'create_session',
+  fork: 'fork_session',
+  list: 'get_sessions',
+  logs: 'read_terminal',
+  wait: 'wait_for_sessions',
+  stop: 'stop_session',
+  status: 'set_status',
+  link: 'link_worktree',
+  worktree: 'create_worktree',
+  msg: 'send_message, read_messages or subscribe',
+  notes: 'read_notes or write_notes',
+  store: 'store_get, store_put or store_append',
+}
+
 function clientOver(socket: Socket): EngineClient {
-  const client = engineClient(byteStream(socket), process.env.SENNIT_TOKEN || undefined)
+  const client = engineClient(byteStream(socket), process.env.SENNIT_TOKEN || undefined, currentFolder())
   client.onWarning(warn)
   return client
 }
@@ -31,8 +56,9 @@ export async function connectIfRunning(): Promise<EngineClient | null> {
     return socket && clientOver(socket)
   } catch (cause) {
     if (!hasCode(cause, 'EPERM', 'EACCES')) throw cause
+    const tool = TOOLS_OF_COMMANDS[process.argv[2] ?? '']
     throw new SennitError('forbidden', `This process is not allowed to open the engine's socket, ${engineSocket}.`, {
-      hint: "An agent's sandbox can block sockets: run the command outside it, as the user who owns that folder.",
+      hint: `An agent's sandbox can block sockets: ${tool ? `use the MCP tool ${tool}, or ` : ''}run the command outside it.`,
       cause,
     })
   }

@@ -10,14 +10,19 @@ function endOnWriteError(error: Error): never {
 }
 
 /** Node opens each stream on first use, which takes time that a silent command need not spend. */
-function writeTo(stream: NodeJS.WriteStream, text: string): void {
+function writeTo(stream: NodeJS.WriteStream, text: string | Uint8Array): void {
   if (!stream.listeners('error').includes(endOnWriteError)) stream.on('error', endOnWriteError)
   stream.write(text)
 }
 
 /** To stdout as it is, escape sequences included. */
-export function printRaw(text: string): void {
+export function printRaw(text: string | Uint8Array): void {
   writeTo(process.stdout, text)
+}
+
+/** Resolves once what has been printed has left the process, and never if it could not. */
+export function flushed(): Promise<void> {
+  return new Promise((resolve) => process.stdout.write('', (error) => error ?? resolve()))
 }
 
 /** A line of data, to stdout. */

@@ -8,7 +8,10 @@ export interface ByteStream {
 }
 
 /** The first line a client sends, as JSON. It says what the rest of the stream carries and who is calling. */
-export type Greeting = { token?: string } & ({ channel: 'rpc' } | { channel: 'terminal'; terminal: string })
+export type Greeting = { token?: string; /** Says which repository is meant when none is named. */ cwd?: string } & (
+  | { channel: 'rpc' }
+  | { channel: 'terminal'; terminal: string }
+)
 
 export function greet(stream: ByteStream, greeting: Greeting): ByteStream {
   stream.write(new TextEncoder().encode(`${JSON.stringify(greeting)}\n`))

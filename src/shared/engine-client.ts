@@ -33,8 +33,8 @@ function toSennitError(error: unknown): SennitError {
   })
 }
 
-export function engineClient(stream: ByteStream, token?: string): EngineClient {
-  const rpc = rpcOver(greet(stream, { channel: 'rpc', token }))
+export function engineClient(stream: ByteStream, token?: string, cwd?: string): EngineClient {
+  const rpc = rpcOver(greet(stream, { channel: 'rpc', token, cwd }))
   const streams = new Map<number, (item: never) => void>()
   let nextStream = 0
   let closedHere = false

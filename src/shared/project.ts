@@ -46,3 +46,13 @@ export interface ProjectCommands {
   /** The repository's sennit.toml, if it has one. Nothing in it counts until this exact content is approved. */
   file: { path: string; content: string; hash: string; approved: boolean; problem: string | null } | null
 }
+
+export interface ChangedFile {
+  path: string
+  /** Before a rename. */
+  oldPath: string | null
+  kind: 'added' | 'modified' | 'deleted' | 'renamed'
+  added: number
+  removed: number
+  binary: boolean
+}

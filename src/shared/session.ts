@@ -13,6 +13,10 @@ export interface Attention {
   detail?: string
   /** The choices a question offers. */
   options?: string[]
+  /** `session.answer` can answer it. Anything else is answered in the terminal. */
+  answerable?: boolean
+  /** What "always allow" would cover, such as `run a command: npm test`. */
+  rule?: string
   /** Differs for each need, and stays the same while details about one need arrive. */
   id: string
 }
@@ -83,6 +87,8 @@ export function columnOf({ status, attention, finished }: Session): Column {
   if (status === 'running') return 'running'
   return finished ? 'done' : 'idle'
 }
+
+export const ORCHESTRATOR = 'orchestrator'
 
 export const MAX_NAME_LENGTH = 64
 

@@ -2,6 +2,7 @@ import { writeFiles } from '../sandbox'
 import { anthropicApi } from './anthropic-api'
 
 function toolCall(step) {
+  if (step.tool) return { name: `mcp__sennit__${step.tool}`, input: step.input ?? {} }
   if (step.run) return { name: 'Bash', input: { command: step.run, description: 'Do the next step' } }
   if (step.read) return { name: 'Read', input: { file_path: step.read } }
   if (step.write) return { name: 'Write', input: { file_path: step.write, content: step.content } }

@@ -14,6 +14,7 @@ import { json } from 'node:stream/consumers'
  *     { write: 'path', content: 'text' }     { reply: 'text' }
  *     { read: 'path' }                       { fail: 400, message: 'text' }
  *     { edit: 'path', before, after }        { delegate: 'prompt for a subagent' }
+ *     { tool: 'get_sessions', input: {} }
  *
  * Any step may `hold` until a gate is released. The next step is worked out from the conversation in the request,
  * so retries, resumes and several sessions at once need no bookkeeping.
@@ -45,6 +46,8 @@ export async function startModel(api) {
     requests,
     on: (text, ...steps) => void scripts.set(text, steps),
     gate,
+    /** How often the latest request holds `text`, in any role: context from hooks counts too. */
+    timesTold: (text) => JSON.stringify(requests.at(-1)?.body ?? '').split(text).length - 1,
     /** What was said to the model as the user, in the latest request that holds `text`. */
     promptsWith: (text) => requests.map(prompts).findLast((said) => said.some((prompt) => prompt.includes(text))),
     async close() {

@@ -2,6 +2,7 @@ import { writeFiles } from '../sandbox'
 import { anthropicApi } from './anthropic-api'
 
 function toolCall(step) {
+  if (step.tool) return { name: `sennit_${step.tool}`, input: step.input ?? {} }
   if (step.run) return { name: 'bash', input: { command: step.run, description: 'Do the next step' } }
   if (step.write) return { name: 'write', input: { filePath: step.write, content: step.content } }
   const options = step.options.map((label) => ({ label, description: `Choose ${label}` }))

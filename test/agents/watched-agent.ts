@@ -4,7 +4,7 @@ import { expect } from 'vitest'
 import { test as base } from '../fixtures'
 import { has } from '../requirements'
 import { until } from '../sandbox'
-import { answerDialog, press } from './keys'
+import { answerDialog } from './keys'
 import { modelFixture } from './real-agent'
 
 /** These programs take many seconds to start, and a test starts them several times. */
@@ -52,7 +52,7 @@ export async function liveThroughADay({ sennit, repo, model }, { agent, modelNam
   expect(readFileSync(extraFile, 'utf8')).toBe('Hello\n')
   await expect(sennit.call('session.type', { session: 'tidy', text: 'hi' })).rejects.toThrow('waiting for an answer')
   expect(sennit.git(worktreePath, 'status', '--porcelain', '--ignored')).toBe('')
-  await press(sennit, 'tidy', '\r')
+  await sennit.cli('answer', 'tidy', '--allow')
   const question = await sennit.reaches('tidy', (session) => session.attention?.kind === 'question')
   expect(question.attention).toMatchObject({ text: 'Which colour?', options: ['Red', 'Blue'] })
   await answerDialog(sennit, 'tidy', '\r')
@@ -83,6 +83,11 @@ export async function liveThroughADay({ sennit, repo, model }, { agent, modelNam
 
   // Esc did not put its prompt back in the input box, for the next one to join.
   expect((await say({ sennit, model }, 'tidy', 'Be brief')).at(-1)).toBe('Be brief')
+
+  model.on('Rebase soon', { reply: 'Will do.' })
+  await sennit.cli('msg', 'send', 'tidy', '!Rebase soon')
+  await sennit.reaches('tidy', { lastReply: 'Will do.', queuedMessages: 0 })
+  expect(model.promptsWith('Rebase soon').at(-1).trim()).toBe('[Message from user] !Rebase soon')
 
   await sennit.cli('stop', 'tidy')
   await sennit.cli('resume', 'tidy')

@@ -46,9 +46,9 @@ export function createAttachment(
     refresh()
   }
 
-  function goTo(id: string | undefined, otherwise = ''): void {
+  function goTo(id: string | undefined): void {
     const session = sessions().find((each) => each.id === id)
-    if (!session) return display.notify(otherwise)
+    if (!session) return
     current = id
     open(undefined)
     display.notify(`${session.name} · ctrl+b ? for keys`)
@@ -63,8 +63,7 @@ export function createAttachment(
     else if (name === 'n' || name === 'p') step(name === 'n' ? 1 : -1)
     else if (name === 'w') open(picker(sessions, current, goTo))
     else if (name === 'o') {
-      const orchestrator = sessions().find((session) => session.name.toLowerCase() === 'orchestrator')
-      goTo(orchestrator?.id, 'No session is named orchestrator.')
+      attempt(live.engine.call('orchestrator.open', {}).then(({ id }) => goTo(id)))
     } else if (name === '[' && current) {
       const reading = live.engine.call('session.logs', { session: current, lines: HISTORY_LINES })
       attempt(reading.then((text) => open(history(text))))

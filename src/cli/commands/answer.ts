@@ -1,3 +1,75 @@
-import type { SennitCommand } from '../command'
+import { Option } from 'commander'
+import { SennitError } from '../../shared/errors'
+import type { JsonOption, SennitCommand } from '../command'
+import { call } from '../connect'
+import { report, tell } from '../output'
+import { printTable } from '../table'
 
-export function register(_program: SennitCommand): void {}
+interface Options extends JsonOption {
+  allow?: boolean
+  always?: boolean
+  deny?: boolean
+  request?: string
+}
+
+async function answer(session: string, text: string | undefined, options: Options): Promise<void> {
+  const { name, attention } = await call('session.get', { session })
+  if (!attention)
+    throw new SennitError('conflict', `${name} is not asking anything.`, {
+      hint: `Give it a prompt with \`sennit type ${name}\`.`,
+    })
+  const choices = attention.options?.map((option, index) => `${index + 1}. ${option}`) ?? []
+  tell([`${name}: ${attention.text}`, attention.detail, ...choices].filter(Boolean).join('\n'))
+  const decision = (['always', 'allow', 'deny'] as const).find((each) => options[each])
+  if (!decision && text === undefined)
+    return tell(`Answer it with --request ${attention.id} to be sure that it is still this one.`)
+  const picked =
+    text && !attention.options?.includes(text) && /^\d+$/.test(text) ? attention.options?.[Number(text) - 1] : undefined
+  const answered = await call('session.answer', {
+    session,
+    request: options.request ?? attention.id,
+    decision,
+    text: picked ?? text,
+  })
+  report(options, answered, () => tell('Answered.'))
+}
+
+export function register(program: SennitCommand): void {
+  program
+    .command('answer')
+    .description('Answer what a session asks; with no answer, show it')
+    .argument('<session>', 'its name or id')
+    .argument('[text]', "a reply, an option's number, or the reason for --deny")
+    .option('--allow', 'allow it once')
+    .option('--always', 'allow it, and the same in this project from now on')
+    .addOption(new Option('--deny', 'deny it').conflicts(['allow', 'always']))
+    .option('--request <id>', 'send nothing unless this is the id of what it asks')
+    .json('print the session as JSON')
+    .example('sennit answer auth --allow')
+    .example('sennit answer auth "Keep the old picture"')
+    .action(answer)
+
+  const rules = program.command('rules').description('What agents are always allowed').example('sennit rules list')
+  rules
+    .command('list')
+    .description('List what is always allowed, by project')
+    .json()
+    .example('sennit rules list')
+    .action(async (options: JsonOption) => {
+      const [all, projects] = await Promise.all([call('rule.list', {}), call('project.list', {})])
+      const projectOf = (id: string) => projects.find((project) => project.id === id)?.name ?? null
+      report(options, all, () =>
+        printTable(all, {
+          ID: ({ id }) => id,
+          PROJECT: ({ projectId }) => projectOf(projectId),
+          MAY: ({ rule }) => rule,
+        }),
+      )
+    })
+  rules
+    .command('remove')
+    .description('Have agents ask again')
+    .argument('<id>', 'from `sennit rules list`')
+    .example('sennit rules remove 3f9c1a7b20de')
+    .action(async (id: string) => tell(`Removed: ${(await call('rule.remove', { id })).rule}`))
+}

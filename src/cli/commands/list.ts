@@ -12,6 +12,23 @@ interface Options extends JsonOption {
   repo?: string
   status?: Status
   deleted?: boolean
+  tree?: boolean
+}
+
+/** Each followed by its descendants, whose names are drawn as branches. */
+function asTree(sessions: Session[]): Session[] {
+  const ids = new Set<string | null>(sessions.map(({ id }) => id))
+  const branch = (parent: string, stem: string): Session[] =>
+    sessions
+      .filter((session) => session.parent === parent)
+      .flatMap((child, index, all) => {
+        const isLast = index === all.length - 1
+        return [
+          { ...child, name: `${stem}${isLast ? '└─' : '├─'} ${child.name}` },
+          ...branch(child.id, `${stem}${isLast ? '·  ' : '│  '}`),
+        ]
+      })
+  return sessions.filter(({ parent }) => !ids.has(parent)).flatMap((root) => [root, ...branch(root.id, '')])
 }
 
 async function listDeleted(options: Options): Promise<void> {
@@ -32,7 +49,7 @@ async function list(options: Options): Promise<void> {
     if (sessions.length === 0) {
       return tell(options.repo || options.status ? 'No session matches.' : 'No sessions. Start one: `sennit new NAME`.')
     }
-    printTable(sessions, SESSION_COLUMNS)
+    printTable(options.tree ? asTree(sessions) : sessions, SESSION_COLUMNS)
   })
 }
 
@@ -43,6 +60,7 @@ export function register(program: SennitCommand): void {
     .option('--repo <repo>', "only those of this repository: a path or a project's name", repo)
     .addOption(new Option('--status <status>', 'only those with this status').choices(STATUSES))
     .addOption(new Option('--deleted', 'list those that can be restored instead, latest first').conflicts('status'))
+    .option('--tree', 'show children under their parents')
     .json()
     .example('sennit list --status waiting')
     .example('sennit list --repo . --json')

@@ -1,4 +1,5 @@
 import type { Attention, Permissions } from '../../shared/session'
+import type { ToolCall } from './tool-call'
 
 export interface Launch {
   cwd: string
@@ -18,6 +19,10 @@ export interface Launch {
   readOnly: boolean
   /** Takes a hook's payload by POST with `Authorization: Bearer $SENNIT_TOKEN`. */
   hookUrl: string
+  /** Sennit's MCP server, which takes the same token. */
+  mcpUrl: string
+  /** Who the session is, for an agent that cannot be told through a hook. */
+  briefing(): Promise<string>
   /** A shell command that posts its standard input there and prints the reply. The same for every session. */
   hookCommand: string
   /** Owner-only and the session's own, for files the launch needs. */
@@ -40,6 +45,15 @@ export interface Request {
   subject: string
 }
 
+/** The points of a conversation at which a hook can add to it. */
+export type Moment = 'start' | 'prompt' | 'tool-end' | 'turn-end'
+
+/** `text` is the reply, or the reason for a denial. */
+export interface Answer {
+  kind: 'allow' | 'deny' | 'reply'
+  text?: string
+}
+
 /** What a hook says, in Sennit's words. State comes from the terminal; this is the detail. */
 export interface HookFacts {
   conversation?: { id: string; transcript: string | null }
@@ -51,6 +65,10 @@ export interface HookFacts {
   request?: Request
   /** Asked without a dialog: the turn goes on, and the answer is a later prompt. */
   openQuestion?: Request['need']
+  /** The reply to this hook can add text to the conversation. */
+  moment?: Moment
+  /** The reply to this hook can settle the request. `editsFreely` says that its own files need no permission. */
+  permission?: { call: ToolCall; editsFreely: boolean }
   /** Null when a turn begins. */
   reply?: string | null
   error?: string
@@ -117,6 +135,14 @@ export interface Agent {
   /** In place of reports and hooks. Its first prompt is typed once it is seen at its prompt. */
   watch?(run: WatchedRun): Look
   readHook?(payload: unknown): HookFacts
+  /** The reply to a hook that puts text in front of the model. */
+  addContext?(moment: Moment, text: string): object
+  /** The reply to a hook that settles its request. */
+  decide?(payload: unknown, answer: Answer): object
+  /** Shows its dialog while that hook waits, so the hook can wait for a person. */
+  asksWhileHookWaits?: boolean
+  /** A digit picks and submits an option of its questions. */
+  picksByDigit?: boolean
   /** For a turn that ended while no engine was listening. */
   lastReply?(transcript: string): Promise<string | null>
 }

@@ -7,6 +7,15 @@ const text = z.string()
 const lookUp = (verb: string, field: string) =>
   z.object({ [field]: text }).transform((input): ToolCall => ({ kind: 'look', verb, subject: input[field] ?? '' }))
 
+/** A pattern that starts at the root or climbs can reach past the folder. */
+const search = (verb: string) =>
+  z.object({ pattern: text, path: text.optional() }).transform(({ pattern, path }): ToolCall => ({
+    kind: 'look',
+    verb,
+    subject: pattern,
+    folder: /(^|[{,])[/~]|\.\./.test(pattern) ? undefined : path,
+  }))
+
 export const CLAUDE_TOOLS: Record<string, z.ZodType<ToolCall>> = {
   Bash: commandInput,
   Read: z.object({ file_path: text }).transform(({ file_path }): ToolCall => ({ kind: 'read', path: file_path })),
@@ -24,8 +33,8 @@ export const CLAUDE_TOOLS: Record<string, z.ZodType<ToolCall>> = {
     })),
   AskUserQuestion: questionsInput,
   ExitPlanMode: z.object({ plan: text.optional() }).transform(({ plan }): ToolCall => ({ kind: 'plan', plan })),
-  Grep: lookUp('Search for', 'pattern'),
-  Glob: lookUp('Find', 'pattern'),
+  Grep: search('Search for'),
+  Glob: search('Find'),
   WebFetch: lookUp('Fetch', 'url'),
   WebSearch: lookUp('Search the web for', 'query'),
   Agent: lookUp('Delegate', 'description'),

@@ -29,10 +29,14 @@ test('a launch keeps the token out of arguments and files, and permissions as th
       ...fields,
     })
   const { args } = await launch()
-  expect(args).toEqual(['--settings', join(sennit.root, 'claude-settings.json'), '--session-id', id])
-  const settings = readFileSync(args[1], 'utf8')
+  expect(args.join()).not.toContain('the-secret')
+  expect(args.slice(1)).toEqual(['--settings', join(sennit.root, 'claude-settings.json'), '--session-id', id])
+  const settings = readFileSync(args[2], 'utf8')
   expect(settings).not.toContain('the-secret')
-  expect(Object.keys(JSON.parse(settings))).toEqual(['hooks'])
+  expect(JSON.parse(settings)).toEqual({
+    hooks: expect.anything(),
+    permissions: { allow: ['mcp__sennit'], additionalDirectories: [] },
+  })
 
   const modes = { ask: 'manual', edits: 'acceptEdits', auto: 'auto', bypass: 'bypassPermissions' }
   for (const [permissions, mode] of Object.entries(modes)) {

@@ -4,6 +4,7 @@ import type { Permissions } from '../../shared/session'
 import type { Agent, Launch } from './agent'
 import { readClaudeHook, TURN_EVENTS } from './claude-hooks'
 import { lastClaudeReply } from './claude-transcript'
+import { addContext, decide } from './hook-replies'
 
 const MODES: Record<Permissions, string> = {
   ask: 'manual',
@@ -27,8 +28,8 @@ function settings({ hookUrl, hookCommand, extraFolders }: Launch): object {
     timeout: HOOK_TIMEOUT_SECONDS,
   }
   return {
-    // Unlike `--add-dir`, this brings up no dialog at each launch.
-    ...(extraFolders.length > 0 && { permissions: { additionalDirectories: extraFolders } }),
+    // Unlike `--add-dir`, these folders bring up no dialog at each launch.
+    permissions: { allow: ['mcp__sennit'], additionalDirectories: extraFolders },
     hooks: {
       // The one event that Claude does not send over HTTP.
       SessionStart: [{ hooks: [{ type: 'command', command: hookCommand, timeout: HOOK_TIMEOUT_SECONDS }] }],
@@ -53,7 +54,9 @@ export const claude: Agent = {
     const { conversation, model, permissions, prompt, stateFolder } = launch
     const settingsFile = join(stateFolder, 'claude-settings.json')
     await writeFileAtomic(settingsFile, JSON.stringify(settings(launch)), { mode: 0o600, fsync: false })
+    const server = { type: 'http', url: launch.mcpUrl, headers: { Authorization: 'Bearer ${SENNIT_TOKEN}' } }
     const args = [
+      `--mcp-config=${JSON.stringify({ mcpServers: { sennit: server } })}`,
       '--settings',
       settingsFile,
       conversation.kind === 'resume' ? '--resume' : '--session-id',
@@ -70,5 +73,8 @@ export const claude: Agent = {
   statePaths: ({ CLAUDE_CONFIG_DIR: own, HOME = '' }) =>
     own ? [own] : [join(HOME, '.claude'), join(HOME, '.claude.json')],
   readHook: readClaudeHook,
+  addContext,
+  decide,
+  asksWhileHookWaits: true,
   lastReply: lastClaudeReply,
 }

@@ -2,6 +2,7 @@ import type { Agent, Launch } from './agent'
 import { hookArguments, readCodexHook } from './codex-hooks'
 import { codexHome, sandboxArguments } from './codex-sandbox'
 import { lastCodexReply } from './codex-transcript'
+import { addContext, decide } from './hook-replies'
 
 function conversationArguments(conversation: Launch['conversation']): string[] {
   if (conversation.kind === 'new') return []
@@ -32,6 +33,8 @@ export const codex: Agent = {
       // Otherwise a fork offers to go on in the old folder.
       `--cd=${cwd}`,
       ...hookArguments(hookCommand),
+      '-c',
+      `mcp_servers.sennit={url="${launch.mcpUrl}",bearer_token_env_var="SENNIT_TOKEN",default_tools_approval_mode="approve"}`,
       ...(await sandboxArguments(launch)),
     ]
     if (model) args.push(`--model=${model}`)
@@ -40,5 +43,9 @@ export const codex: Agent = {
   },
 
   readHook: readCodexHook,
+  addContext: (moment, text) =>
+    moment === 'turn-end' ? { decision: 'block', reason: text } : addContext(moment, text),
+  decide,
+  picksByDigit: true,
   lastReply: lastCodexReply,
 }

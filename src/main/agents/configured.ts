@@ -11,9 +11,9 @@ function fill(args: string[], values: Record<string, string | null>): string[] {
     )
 }
 
-function argumentsOf(config: AgentConfig, { prompt, model, permissions, conversation }: Launch): string[] {
+function argumentsOf(config: AgentConfig, { prompt, model, permissions, conversation, mcpUrl }: Launch): string[] {
   const own = { new: config.args, resume: config.resume_args, fork: config.fork_args }[conversation.kind] ?? config.args
-  const chosen = [model && config.model_args, permissions && config.permission_args?.[permissions]]
+  const chosen = [config.mcp_args, model && config.model_args, permissions && config.permission_args?.[permissions]]
   const template = own.toSpliced(
     own.includes('--') ? own.indexOf('--') : own.length,
     0,
@@ -26,6 +26,7 @@ function argumentsOf(config: AgentConfig, { prompt, model, permissions, conversa
   return fill(template, {
     prompt: isOptionLike ? ` ${prompt}` : prompt,
     model,
+    mcp_url: mcpUrl,
     conversation_id: conversation.id,
     source_conversation_id: source,
   })

@@ -16,6 +16,8 @@ const payloadSchema = z.object({
   tool_input: z.unknown().optional(),
   last_assistant_message: z.string().nullish(),
   error: z.string().nullish(),
+  permission_mode: z.string().nullish(),
+  stop_hook_active: z.boolean().nullish(),
 })
 
 interface Dialect {
@@ -49,8 +51,12 @@ export function readHookPayload(dialect: Dialect, input: unknown): HookFacts {
       return asks ? { activity, request: requestOf(call, payload.cwd) } : { activity }
     }
     case 'PermissionRequest':
-      return { request: requestOf(call, payload.cwd) }
+      return {
+        request: requestOf(call, payload.cwd),
+        permission: { call, editsFreely: payload.permission_mode === 'acceptEdits' },
+      }
     case 'PostToolUse':
+      return { activity: null, moment: payload.agent_id ? undefined : 'tool-end' }
     case 'PostToolUseFailure':
       return { activity: null }
   }
@@ -59,11 +65,17 @@ export function readHookPayload(dialect: Dialect, input: unknown): HookFacts {
   const conversation = { id: payload.session_id, transcript: payload.transcript_path ?? null }
   switch (payload.hook_event_name) {
     case 'SessionStart':
-      return { conversation, prompted: payload.source !== 'startup' && payload.source !== 'clear' }
+      return { conversation, moment: 'start', prompted: payload.source !== 'startup' && payload.source !== 'clear' }
     case 'UserPromptSubmit':
-      return { conversation, prompted: true, reply: null }
+      return { conversation, moment: 'prompt', prompted: true, reply: null }
     case 'Stop':
-      return { conversation, prompted: true, reply: payload.last_assistant_message ?? undefined }
+      // Claude stops heeding this hook when it has kept one turn going several times.
+      return {
+        conversation,
+        moment: payload.stop_hook_active ? undefined : 'turn-end',
+        prompted: true,
+        reply: payload.last_assistant_message ?? undefined,
+      }
     case 'StopFailure':
       return { error: payload.last_assistant_message ?? payload.error ?? undefined }
     default:

@@ -1,6 +1,7 @@
-import { mkdir } from 'node:fs/promises'
+import { mkdir, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { z } from 'zod'
 import type { Permissions } from '../../shared/session'
 import type { Agent, Launch } from './agent'
 import { reserveServer } from './opencode-server'
@@ -38,6 +39,25 @@ function permissionVariable({ permissions, extraFolders, env }: Launch): Record<
   }
 }
 
+const inheritedConfig = z.looseObject({
+  mcp: z.looseObject({}).optional(),
+  instructions: z.array(z.string()).default([]),
+})
+
+/** Sennit's tools and the session's briefing. OpenCode merges this over the user's config. */
+async function launchConfig(launch: Launch): Promise<string> {
+  const briefing = join(launch.stateFolder, 'briefing.md')
+  await writeFile(briefing, await launch.briefing())
+  const config = inheritedConfig.parse(JSON.parse(launch.env.OPENCODE_CONFIG_CONTENT || '{}'))
+  const sennit = {
+    type: 'remote',
+    url: launch.mcpUrl,
+    oauth: false,
+    headers: { Authorization: 'Bearer {env:SENNIT_TOKEN}' },
+  }
+  return JSON.stringify({ ...config, mcp: { ...config.mcp, sennit }, instructions: [...config.instructions, briefing] })
+}
+
 /** It cannot fork: a copy of a conversation goes on working in the folder of the original. */
 export const opencode: Agent = {
   label: 'OpenCode',
@@ -57,7 +77,10 @@ export const opencode: Agent = {
     if (conversation.kind === 'resume') args.push(`--session=${conversation.id}`)
     if (model) args.push(`--model=${model}`)
     if (permissions === 'bypass') args.push('--auto')
-    return { args, env: { ...server.env, ...permissionVariable(launch) } }
+    return {
+      args,
+      env: { ...server.env, ...permissionVariable(launch), OPENCODE_CONFIG_CONTENT: await launchConfig(launch) },
+    }
   },
 
   watch: watchOpencode,

@@ -1,4 +1,4 @@
-import { isAbsolute, relative } from 'node:path'
+import { isAbsolute, relative, resolve } from 'node:path'
 import type { Request } from './agent'
 
 /** A use of a tool, whichever agent made it. */
@@ -8,7 +8,7 @@ export type ToolCall =
   | { kind: 'write'; path: string; content: string }
   | { kind: 'edit'; path: string; before: string; after: string; everywhere: boolean }
   | { kind: 'patch'; paths: string[]; patch: string }
-  | { kind: 'look'; verb: string; subject: string }
+  | { kind: 'look'; verb: string; subject: string; folder?: string }
   | { kind: 'questions'; questions: { text: string; options: string[] }[]; goesOn?: boolean }
   | { kind: 'plan'; plan: string | undefined }
   | { kind: 'other'; name: string; input: unknown }
@@ -49,7 +49,23 @@ function describe(call: ToolCall, cwd: string): string {
 }
 
 export function requestOf(call: ToolCall, cwd: string): Request {
-  return { need: needOf(call, cwd), subject: subjectOf(call) }
+  const need = needOf(call, cwd)
+  // What cannot be shown whole cannot be agreed to from the board.
+  const answerable = (need.detail?.length ?? 0) <= MAX_DETAIL_LENGTH
+  const rule = answerable && ruleOf(call, need, cwd)
+  return { need: { ...need, answerable, ...(rule && { rule }) }, subject: subjectOf(call) }
+}
+
+/** Exactly this command or call again, or any edit of this one file in the worktree. Never a prefix or a pattern. */
+function ruleOf(call: ToolCall, { text, detail }: Request['need'], cwd: string): string | undefined {
+  if (call.kind === 'questions' || call.kind === 'plan') return undefined
+  if (call.kind === 'write' || call.kind === 'edit' || call.kind === 'patch') {
+    const [path, ...others] = (call.kind === 'patch' ? call.paths : [call.path]).map((each) =>
+      shortPath(resolve(cwd, each), cwd),
+    )
+    return path && others.length === 0 && !isAbsolute(path) ? `edit ${path}` : undefined
+  }
+  return [text.replace('Wants to ', ''), detail].filter(Boolean).join(': ')
 }
 
 function subjectOf(call: ToolCall): string {
@@ -76,7 +92,7 @@ function needOf(call: ToolCall, cwd: string): Request['need'] {
     case 'patch':
       return permission(`edit ${shortPaths(call.paths, cwd)}`, call.patch)
     case 'look':
-      return permission(call.verb.toLowerCase(), call.subject)
+      return permission(call.verb.toLowerCase(), call.folder ? `${call.subject} in ${call.folder}` : call.subject)
     case 'plan':
       return permission('start on its plan', call.plan)
     case 'other':

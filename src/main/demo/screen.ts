@@ -25,9 +25,10 @@ export function takeKeyboard(): void {
   process.stdin.resume()
 }
 
-/** A menu answered with a digit, or with the arrow keys and Enter. Resolves to the index chosen. */
+/** A menu answered with a digit, with y, n or an option and Enter, or with the arrow keys and Enter. Resolves to the index chosen. */
 export async function choose(options: string[]): Promise<number> {
   let selected = 0
+  let typed = ''
   const draw = (footer: string, { over }: { over: boolean }) => {
     if (over) process.stdout.write(`\x1b[${options.length + 1}F\x1b[J`)
     for (const [index, option] of options.entries()) {
@@ -40,13 +41,16 @@ export async function choose(options: string[]): Promise<number> {
   draw(instructions, { over: false })
   const presses: AsyncIterable<(Key | undefined)[]> = on(process.stdin, 'keypress')
   for await (const [, key] of presses) {
-    const numbered = Number(key?.name) - 1
+    const numbered = typed ? -1 : Number(key?.name) - 1
+    if (/^[^\p{Cc}]$/u.test(key?.sequence ?? '')) typed += key?.sequence
     if (numbered in options) selected = numbered
     if (numbered in options || key?.name === 'return' || key?.name === 'enter') break
     if (key?.name !== 'up' && key?.name !== 'down') continue
     selected = (selected + (key.name === 'up' ? options.length - 1 : 1)) % options.length
     draw(instructions, { over: true })
   }
+  if (options.includes(typed)) selected = options.indexOf(typed)
+  else if (typed === 'n') selected = options.length - 1
   draw(`You chose ${selected + 1}.`, { over: true })
   return selected
 }

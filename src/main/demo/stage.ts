@@ -80,7 +80,11 @@ export const stage = {
 
   /** Resolves to the index of the option that the person picks. */
   async ask(kind: 'question' | 'permission', text: string, options: string[]): Promise<number> {
-    reportState('blocked', text, kind)
+    reportState(
+      'blocked',
+      [text, ...(kind === 'question' ? options.map((option) => `- ${option}`) : [])].join('\n'),
+      kind,
+    )
     writeLine(`\n${paint('yellow', '?')} ${paint('bold', text)}\n`)
     const choice = await choose(options)
     reportState('working', `You chose: ${options[choice]}`)

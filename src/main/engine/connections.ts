@@ -11,12 +11,12 @@ import type { Dispatch } from './dispatch'
 import type { Services } from './services'
 import type { Tokens } from './tokens'
 
-const MAX_GREETING_BYTES = 1024
+const MAX_GREETING_BYTES = 16_384
 const GREETING_TIMEOUT_MS = 30_000
 
 const token = z.string().optional()
 const greetingSchema: z.ZodType<Greeting> = z.union([
-  z.object({ channel: z.literal('rpc'), token }),
+  z.object({ channel: z.literal('rpc'), token, cwd: z.string().optional() }),
   z.object({ channel: z.literal('terminal'), token, terminal: z.string().regex(/^[\w-]+$/) }),
 ])
 const callSchema: z.ZodType<Call> = z.object({ input: z.unknown(), stream: z.number().optional() })
@@ -86,7 +86,7 @@ export function connectionServer({ config, terminals }: Services, tokens: Tokens
 
   function identify(greeting: Greeting, isOwner: boolean): Caller | SennitError {
     try {
-      return isOwner && !greeting.token ? USER : tokens.callerWith(greeting.token)
+      return isOwner && !greeting.token ? { ...USER, cwd: greeting.cwd } : tokens.callerWith(greeting.token)
     } catch (error) {
       if (error instanceof SennitError) return error
       throw error

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { contract, type OperationName } from '../../shared/contract'
+import { contract, isOperation, type OperationName } from '../../shared/contract'
 import type { Operation } from '../../shared/contract/operation'
 import { explain, SennitError } from '../../shared/errors'
 import { demoHandlers } from '../demo/handlers'
@@ -11,7 +11,7 @@ import { trashHandlers } from '../sessions/trash/handlers'
 import { sessionWorktreeHandlers } from '../sessions/worktree-handlers'
 import { systemHandlers } from '../system/handlers'
 import { worktreeHandlers } from '../worktrees/handlers'
-import { checkAccess } from './access'
+import { checkControl, checkRole } from './access'
 import { engineHandlers } from './engine-handlers'
 import type { Services } from './services'
 import type { Tokens } from './tokens'
@@ -23,10 +23,6 @@ import { fleetHandlers } from '../sessions/fleet/handlers'
 
 /** Runs an operation for any transport. It rejects only with a `SennitError`. */
 export type Dispatch = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
-
-function isOperation(name: string): name is OperationName {
-  return Object.hasOwn(contract, name)
-}
 
 function validate({ input }: Operation, value: unknown): unknown {
   const result = input.safeParse(value)
@@ -61,8 +57,9 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
           hint: 'Run `sennit engine restart`; agents keep running.',
         })
       }
+      checkRole(services, context.caller, name, contract[name].access)
       const input = validate(contract[name], value)
-      checkAccess(services.sessions.store, context.caller, { name, access: contract[name].access, input })
+      if (contract[name].access === 'controller') checkControl(services, context.caller, input)
       return await Reflect.apply(handlers[name], undefined, [input, context])
     } catch (error) {
       if (error instanceof SennitError) throw error

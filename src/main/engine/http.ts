@@ -9,6 +9,8 @@ import type { ServeConnection } from './connections'
 import type { Services } from './services'
 import type { Tokens } from './tokens'
 import { replyToHook } from '../sessions/participants'
+import type { Caller } from '../platform/handlers'
+import type { Dispatch } from './dispatch'
 
 /** A hook's payload holds a tool's whole input and output. */
 const MAX_BODY_BYTES = 16 * 1024 * 1024
@@ -23,22 +25,36 @@ function reply(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
 }
 
-/** The browser interface and agents' hooks. The page itself is public; everything behind it needs a token. */
+/** The browser interface and agents' hooks and tools. The page itself is public; everything behind it needs a token. */
 export function httpServer(
   { installation, sessions, agents, participants }: Services,
   tokens: Tokens,
   serveConnection: ServeConnection,
+  dispatch: Dispatch,
 ) {
   const servePage = sirv(installation.renderer, { dev: true, etag: true })
   const webSockets = new WebSocketServer({ noServer: true, maxPayload: MAX_BODY_BYTES })
 
-  async function takeHook(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { session: id } = tokens.callerWith(request.headers.authorization?.replace(/^Bearer /i, ''))
-    if (!id) return reply(response, 403, { error: "A hook needs a session's token." })
+  async function takeToolCall(caller: Caller, body: unknown, request: IncomingMessage, response: ServerResponse) {
+    const { serveMcp } = await import('../mcp/over-http')
+    await serveMcp(request, response, body, (name, input, signal) =>
+      dispatch(name, input, { caller, signal, send: async () => {} }),
+    )
+  }
+
+  async function takePost(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const caller = tokens.callerWith(request.headers.authorization?.replace(/^Bearer /i, ''))
+    if (request.method !== 'POST')
+      return reply(response.setHeader('allow', 'POST'), 405, { error: 'Only POST is served here.' })
     if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES)) {
-      return reply(response, 413, { error: 'A hook needs a Content-Length of at most 16 MB.' })
+      return reply(response, 413, { error: 'A request needs a Content-Length of at most 16 MB.' })
     }
-    const payload = await json(request)
+    const body = await json(request)
+    return request.url === '/mcp' ? takeToolCall(caller, body, request, response) : takeHook(caller, body, response)
+  }
+
+  async function takeHook({ session: id }: Caller, payload: unknown, response: ServerResponse): Promise<void> {
+    if (!id) return reply(response, 403, { error: "A hook needs a session's token." })
     const facts = agents.find(sessions.store.get(id).agent)?.readHook?.(payload)
     if (!facts) return reply(response, 200, {})
     const waiting = new AbortController()
@@ -50,8 +66,8 @@ export function httpServer(
   return {
     request(request: IncomingMessage, response: ServerResponse): void {
       if (!isLocal(request)) return reply(response, 403, { error: 'Only pages of this address may use it.' })
-      if (request.method === 'POST' && request.url === '/hook') {
-        takeHook(request, response).catch((error: unknown) =>
+      if (request.url === '/hook' || request.url === '/mcp') {
+        takePost(request, response).catch((error: unknown) =>
           reply(response, hasCode(error, 'forbidden') ? 401 : 400, { error: explain(error) }),
         )
         return

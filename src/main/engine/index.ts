@@ -50,9 +50,10 @@ async function start(): Promise<StartOutcome> {
 
   const serving = createServices(platform, origin).then((services) => {
     const tokens = createTokens(services)
-    const serveConnection = connectionServer(services, tokens, createDispatch(services, tokens, exit))
+    const dispatch = createDispatch(services, tokens, exit)
+    const serveConnection = connectionServer(services, tokens, dispatch)
     process.once('SIGTERM', () => void services.terminals.release().finally(exit))
-    return { serveConnection, http: httpServer(services, tokens, serveConnection) }
+    return { serveConnection, http: httpServer(services, tokens, serveConnection, dispatch) }
   })
   // Running agents call as soon as the port is open, and wait here until the engine has caught up.
   server.on('request', (request, response) => void serving.then(({ http }) => http.request(request, response)))

@@ -4,19 +4,9 @@ import { sessionSchema } from '../sessions/store'
 import { trashSchema } from '../sessions/trash/trash'
 import { worktreeSchema } from '../worktrees/schema'
 import { answersSchema } from '../sessions/answers/answers'
-import { messagesSchema } from '../messages/messages'
-import { deliverySchema } from '../messages/delivery/delivery'
+import { messagesSchema } from '../messages/table'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */
 export const migrations = [
-  [
-    eventSchema,
-    rememberedSchema,
-    worktreeSchema,
-    sessionSchema,
-    trashSchema,
-    answersSchema,
-    messagesSchema,
-    deliverySchema,
-  ].join('\n'),
+  [eventSchema, rememberedSchema, worktreeSchema, sessionSchema, trashSchema, answersSchema, messagesSchema].join('\n'),
 ]

@@ -10,10 +10,10 @@ import { createDocuments } from '../sessions/notes/documents'
 import { createAnswers } from '../sessions/answers/answers'
 import { createLinks } from '../sessions/links/links'
 import { createMessages } from '../messages/messages'
-import { createDelivery } from '../messages/delivery/delivery'
+import { deliverMessages } from '../messages/delivery/delivery'
 import { createFleet } from '../sessions/fleet/fleet'
 import { noParticipants } from '../sessions/participants'
-import { createWorktreeWatcher } from '../worktrees/watch/watcher'
+import { createSurveys } from '../worktrees/watch/surveys'
 
 export type Services = Awaited<ReturnType<typeof createServices>>
 
@@ -23,10 +23,10 @@ export async function createServices(platform: Platform, origin: string) {
   const projects = createProjects(platform)
   const worktrees = await createWorktrees(platform, projects)
   const setup = await createSetup({ ...platform, terminals, projects, worktrees })
-  const watcher = createWorktreeWatcher({ ...platform, worktrees })
+  const surveys = createSurveys({ ...platform, worktrees })
   const base = {
     ...platform,
-    watcher,
+    surveys,
     participants: noParticipants(),
     origin,
     terminals,
@@ -37,14 +37,15 @@ export async function createServices(platform: Platform, origin: string) {
   }
   const sessions = await createSessions(base)
   const trash = await createTrash({ ...base, sessions })
-  const documents = await createDocuments({ ...base, sessions })
-  const answers = await createAnswers({ ...base, sessions })
-  const messages = await createMessages({ ...base, sessions })
+  const documents = createDocuments({ ...base, sessions })
+  const answers = createAnswers({ ...base, sessions })
+  const messages = createMessages({ ...base, sessions })
   const tell = (session: string, body: string) => messages.notify(session, body, { quiet: true })
-  const links = await createLinks({ ...base, sessions, documents, tell })
-  const delivery = await createDelivery({ ...base, sessions, messages })
-  const fleet = await createFleet({ ...base, sessions })
+  const links = createLinks({ ...base, sessions, tell })
+  base.participants.notices.push((text) => messages.notify('user', text))
+  deliverMessages({ ...base, sessions, messages })
+  const fleet = createFleet({ ...base, sessions })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
-  return { ...base, sessions, trash, documents, answers, links, messages, delivery, fleet }
+  return { ...base, sessions, trash, documents, answers, links, messages, fleet }
 }

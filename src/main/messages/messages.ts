@@ -1,19 +1,140 @@
-import type { SessionNeeds, Sessions } from '../sessions/sessions'
+import { EventEmitter, once } from 'node:events'
 import type { Message } from '../../shared/contract/messages'
+import { ORCHESTRATOR } from '../../shared/session'
+import { logFailure } from '../platform/log'
+import { throttled } from '../platform/throttled'
+import type { SessionNeeds, Sessions } from '../sessions/sessions'
+import { groupCommit } from './group-commit'
+import { messageTable, type Query, type Row } from './table'
 
-export const messagesSchema = ''
+const KEPT_MS = 30 * 86_400_000
+const PRUNE_EVERY_MS = 86_400_000
+/** A new subscriber is sent this much of what it has not read. The rest stays in the topic. */
+const MOST_CAUGHT_UP = 200
 
-export type Messages = Awaited<ReturnType<typeof createMessages>>
+export interface Party {
+  /** A session's id, or `user`. */
+  id: string
+  name: string
+}
 
-export async function createMessages(_services: SessionNeeds & { sessions: Sessions }) {
+export const THE_USER: Party = { id: 'user', name: 'user' }
+
+export type Letter = Pick<Message, 'from' | 'fromId' | 'body'> & { replyTo?: string | null; quiet?: boolean }
+
+export type Messages = ReturnType<typeof createMessages>
+
+export function createMessages({ db, events, sessions: { store } }: SessionNeeds & { sessions: Sessions }) {
+  const table = messageTable(db)
+  const inGroup = groupCommit(db)
+  const arrivals = new EventEmitter().setMaxListeners(0)
+  const wakers: ((session: string) => Promise<void>)[] = []
+  const touched = new Set<string>()
+
+  const announce = throttled(() => {
+    db.transaction(() => {
+      for (const id of touched)
+        if (store.byId(id)) store.update(id, (session) => ({ ...session, queuedMessages: table.countQueued(id) }))
+      events.commit({ type: 'messages:changed' })
+    })()
+    touched.clear()
+  })
+
+  function changed(reader: string | null): void {
+    if (reader) touched.add(reader)
+    // After those who wait for the message have had it.
+    setImmediate(announce)
+  }
+
+  function rowOf({ from, fromId, body, replyTo = null, quiet }: Letter, to: Party | null, topic: string | null): Row {
+    const address = { to: to?.name ?? null, toId: to?.id ?? null, state: to && ('queued' as const), topic }
+    return { from, fromId, body, replyTo, quiet: quiet ? 1 : 0, createdAt: new Date().toISOString(), ...address }
+  }
+
+  /** Resolves once the rows are on disk and their recipients are being woken. */
+  async function post(rowsOf: () => Row[]) {
+    const posted = await inGroup(() => rowsOf().map((row) => ({ ...row, id: table.add(row) })))
+    for (const { toId, topic } of posted) {
+      arrivals.emit(toId ? `inbox ${toId}` : `topic ${topic}`)
+      changed(toId)
+    }
+    const woken = new Set(posted.flatMap(({ toId, quiet }) => (toId && toId !== THE_USER.id && !quiet ? toId : [])))
+    await Promise.all([...woken].flatMap((id) => wakers.map((wake) => wake(id))))
+    return posted.map(({ id, to, topic, state }) => ({ id, to, topic, state }))
+  }
+
+  /** With no orchestrator, its mail is the user's. */
+  function party(reference: string): Party {
+    const lower = reference.toLowerCase()
+    return lower === 'user' || (lower === ORCHESTRATOR && !store.find(reference)) ? THE_USER : store.get(reference)
+  }
+
+  const partyWithId = (id: string) => (id === THE_USER.id ? THE_USER : store.byId(id))
+  const send = (letter: Letter, recipients: Party[]) => post(() => recipients.map((to) => rowOf(letter, to, null)))
+
+  function markRead(reader: string, topic: string | undefined, ids: number[]): void {
+    table.markRead(reader, topic, ids)
+    changed(reader)
+  }
+
+  const prune = () => table.prune(new Date(Date.now() - KEPT_MS).toISOString())
+  prune()
+  setInterval(prune, PRUNE_EVERY_MS)
+  for (const { id, queuedMessages } of store.all()) if (queuedMessages !== table.countQueued(id)) changed(id)
+  events.on((event) => event.type === 'trash:erased' && event.sessionId && table.forget(event.sessionId))
+
   return {
-    /** A direct message from `sennit` itself. A quiet one wakes nobody. */
-    notify(_session: string, _body: string, _options?: { quiet?: boolean }): void {},
-    /** What a session has not taken in or read, oldest first: direct messages, and those of topics it subscribes to. */
-    queuedFor: (_session: string): (Message & { quiet: boolean })[] => [],
-    /** Safe inside a transaction of the caller's. */
-    markDelivered(_session: string, _messageIds: number[]): void {},
-    /** Called after the commit. */
-    onQueued(_listener: (session: string) => void): void {},
+    table,
+    party,
+    partyWithId,
+    send,
+    markRead,
+    changed,
+    onQueued: (wake: (session: string) => Promise<void>) => void wakers.push(wake),
+
+    /** A notice from the engine itself, to a session or `user`. */
+    notify(to: string, body: string, { quiet = false } = {}): void {
+      send({ from: 'sennit', fromId: null, body, quiet }, [party(to)]).catch(logFailure('Sending a notice'))
+    },
+
+    publish: (letter: Letter, topic: string) =>
+      post(() => {
+        const others = table.subscribersOf(topic).flatMap((id) => (id !== letter.fromId && partyWithId(id)) || [])
+        return [null, ...others].map((to) => rowOf(letter, to, topic))
+      }),
+
+    subscribe: (reader: Party, topic: string) =>
+      post(() => {
+        if (table.subscribersOf(topic).includes(reader.id)) return []
+        table.subscribe(topic, reader.id, true)
+        const missed = table.read(reader.id, { topic, all: false, after: 0, limit: MOST_CAUGHT_UP })
+        if (missed.length > 0)
+          table.markRead(
+            reader.id,
+            topic,
+            missed.map(({ id }) => id),
+          )
+        return missed.filter(({ fromId }) => fromId !== reader.id).map((message) => rowOf(message, reader, topic))
+      }),
+
+    /** Reading and marking are one step, so of several who wait as one reader, each message goes to one. */
+    async read(
+      reader: string,
+      query: Query & { ack: boolean; wait: boolean },
+      signal: AbortSignal,
+    ): Promise<Message[]> {
+      for (;;) {
+        signal.throwIfAborted()
+        const messages = table.read(reader, query)
+        if (query.ack && messages.length > 0)
+          markRead(
+            reader,
+            query.topic,
+            messages.map(({ id }) => id),
+          )
+        if (messages.length > 0 || !query.wait) return messages
+        await once(arrivals, query.topic ? `topic ${query.topic}` : `inbox ${reader}`, { signal })
+      }
+    },
   }
 }

@@ -1,7 +1,10 @@
 import type { Item, OperationName, Output, ValidInput } from '../../shared/contract'
 
 /** Decided by the engine from the token. A shell session is the user, with a session. */
-export type Caller = { kind: 'user'; session: string | null } | { kind: 'agent'; session: string }
+export type Caller = ({ kind: 'user'; session: string | null } | { kind: 'agent'; session: string }) & {
+  /** The folder of a command that runs outside any session. */
+  cwd?: string
+}
 
 export const USER: Caller = { kind: 'user', session: null }
 

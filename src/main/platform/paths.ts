@@ -20,6 +20,8 @@ export interface Paths {
   /** The folders of sessions that have no repository. */
   scratch: string
   trash: string
+  notes: string
+  store: string
   /** One folder per session, for what its launch needs. */
   sessions: string
   /** On every session's PATH. */
@@ -45,7 +47,7 @@ function defaultFolders(env: NodeJS.ProcessEnv): { home: string; configFolder: s
 }
 
 /** FNV-1a. Loading node:crypto for this would slow every command. */
-function fingerprint(text: string): string {
+export function fingerprint(text: string): string {
   let hash = 0xcbf29ce484222325n
   for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n)
   return hash.toString(36)
@@ -84,6 +86,8 @@ export function sennitPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     terminalLogs: join(home, 'terminals'),
     worktrees: join(home, 'worktrees'),
     scratch: join(home, 'scratch'),
+    notes: join(home, 'notes'),
+    store: join(home, 'store'),
     trash: join(home, 'trash'),
     sessions: join(home, 'sessions'),
     bin: join(home, 'bin'),

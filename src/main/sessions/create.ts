@@ -6,7 +6,7 @@ import { MAX_NAME_LENGTH, nameProblem } from '../../shared/session'
 import type { Caller } from '../platform/handlers'
 import { freshName } from '../worktrees/fresh-name'
 import { repoConfig } from '../worktrees/repo-config'
-import { checkDelegation, widthOf } from './delegation'
+import { checkDelegation, refuseOrchestratorName, widthOf } from './delegation'
 import type { Launcher } from './launcher'
 import { nameFromPrompt } from './names'
 import { newRecord, type Choices } from './new-record'
@@ -22,6 +22,8 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
   const choosePlace = placeChooser(services)
   /** Names of sessions that are being made and have no row yet. */
   const reserved = new Set<string>()
+  /** Those of whose refusal the user has been told. */
+  const refused = new Set<string>()
   const isTaken = (name: string) => reserved.has(name.toLowerCase()) || store.find(name) !== undefined
 
   function chooseName(wanted: string | undefined, ideas: (string | null)[]): string {
@@ -55,6 +57,23 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
     return { agent: name, permissions, parent: parent?.id ?? null, model: request.model ?? null }
   }
 
+  /** Agents that start agents must not be able to go on for ever. */
+  function checkRoom(parent: SessionRecord): void {
+    const { depth, live_sessions: most } = config.current().limits
+    const live = new Set([
+      ...reserved,
+      ...store.all().flatMap(({ name, status }) => (status === 'stopped' ? [] : name.toLowerCase())),
+    ])
+    const isTooDeep = store.ancestorsOf(parent).length >= depth
+    if (!isTooDeep && live.size < most) return
+    const cause = isTooDeep ? `children may be ${depth} levels deep` : `${most} sessions are live`
+    const message = `${parent.name} cannot start another session: ${cause}.`
+    const hint = `Stop some, or raise ${isTooDeep ? 'depth' : 'live_sessions'} under [limits] in config.toml.`
+    if (!refused.has(parent.id)) for (const tell of services.participants.notices) tell(`${message} ${hint}`)
+    refused.add(parent.id)
+    throw new SennitError('limit', message, { hint })
+  }
+
   async function start(choices: Omit<Choices, 'includes'>, place: Place, caller: Caller): Promise<SessionRecord> {
     const draft = await place.make(choices.name)
     let session: SessionRecord | undefined
@@ -85,9 +104,11 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
 
   async function createIn(place: Place, request: Request, caller: Caller, source?: SessionRecord) {
     const chosen = await chooseAgent(request, caller, place.repo)
+    if (caller.kind === 'agent') checkRoom(store.get(caller.session))
     const origin = source ?? store.byId(place.mirrorOf ?? '')
     const after = origin && `${origin.name.slice(0, MAX_NAME_LENGTH - 12)}-${source ? 'fork' : 'review'}`
     const name = chooseName(request.name, [after ?? null, nameFromPrompt(request.prompt ?? ''), chosen.agent])
+    refuseOrchestratorName(name, caller)
     const { conversation, forkedConversation: inherited = null } = source?.inner ?? {}
     const own = conversation?.started ? { id: conversation.id, transcript: conversation.transcript } : inherited
     const choices = {
@@ -105,7 +126,11 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
 
   return {
     create: async (request: Request, caller: Caller) =>
-      createIn(await choosePlace(request, store.byId(caller.session ?? '')), request, caller),
+      createIn(
+        await choosePlace({ ...request, repo: request.repo ?? caller.cwd }, store.byId(caller.session ?? '')),
+        request,
+        caller,
+      ),
 
     fork(this: void, { session, name, prompt }: ValidInput<'session.fork'>, caller: Caller) {
       const source = store.get(session)

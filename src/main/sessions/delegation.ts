@@ -1,6 +1,8 @@
 import { SennitError } from '../../shared/errors'
-import { PERMISSIONS, type Permissions, type Session } from '../../shared/session'
+import { ORCHESTRATOR, PERMISSIONS, type Permissions, type Session } from '../../shared/session'
 import type { Agents } from '../agents/catalog'
+import type { Config } from '../platform/config'
+import type { Caller } from '../platform/handlers'
 
 type Grant = Pick<Session, 'agent' | 'permissions'>
 
@@ -24,4 +26,16 @@ export function checkDelegation(agents: Agents, parent: Grant, child: Grant): vo
       hint: `The user can allow it with \`delegable = true\` under [agents.${child.agent}] in config.toml.`,
     })
   }
+}
+
+export function isOrchestrator(config: Config, { name, mirrorOf }: Session): boolean {
+  return name.toLowerCase() === ORCHESTRATOR && !mirrorOf && config.current().orchestrator.enabled
+}
+
+/** The name carries the right to control every session. */
+export function refuseOrchestratorName(name: string, caller: Caller): void {
+  if (caller.kind === 'user' || name.toLowerCase() !== ORCHESTRATOR) return
+  throw new SennitError('forbidden', `Only a person can name a session "${ORCHESTRATOR}".`, {
+    hint: 'Pick another name.',
+  })
 }

@@ -7,6 +7,7 @@ import { publicPart } from './record'
 import type { SessionNeeds, Sessions } from './sessions'
 import { cleared } from './status-of-process'
 import { awaitsSetup } from './status-of-setup'
+import { callerDefaults } from './callers'
 
 export function sessionHandlers(services: SessionNeeds & { sessions: Sessions }) {
   const { events, terminals, agents, projects, setup } = services
@@ -56,15 +57,16 @@ export function sessionHandlers(services: SessionNeeds & { sessions: Sessions })
     },
 
     'session.setSummary'({ session, text }, { caller }) {
-      const target = session ?? caller.session
-      if (!target)
-        throw new SennitError('invalid-input', 'This is not run from a session.', { hint: 'Name one with --session.' })
       const summary = text.replaceAll(/\s+/g, ' ').trim() || null
-      return publicPart(store.update(store.get(target).id, (current) => ({ ...current, summary })))
+      return publicPart(
+        store.update(callerDefaults(services).sessionOf(session, caller).id, (current) => ({ ...current, summary })),
+      )
     },
 
-    'session.wait'({ sessions, status, any }, { signal }) {
-      const ids = [...new Set(sessions.map((reference) => store.get(reference).id))]
+    'session.wait'({ sessions, status, any }, { signal, caller }) {
+      const ids = [...new Set((sessions?.map(store.get) ?? store.childrenOf(caller.session ?? '')).map(({ id }) => id))]
+      if (ids.length === 0)
+        throw new SennitError('invalid-input', 'There is no child to wait for.', { hint: 'Name the sessions.' })
       return events.until(() => {
         const arrived = ids
           .map(store.get)

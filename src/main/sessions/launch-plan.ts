@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import type { Agent, Launch } from '../agents/agent'
-import type { Agents } from '../agents/catalog'
 import { privateFolder } from '../platform/paths'
-import type { Platform } from '../platform/platform'
 import { shellQuote } from '../platform/shell-quote'
 import type { SpawnRequest } from '../terminals/terminals'
 import { gitFoldersOf } from '../worktrees/git-folders'
-import type { Setup } from '../worktrees/setup/setup'
+import { briefingOf } from './briefing'
+import type { SessionNeeds } from './sessions'
+import type { SessionStore } from './store'
 import { confine } from './mirror/confine'
 import type { SessionRecord } from './record'
 import { sessionVariables } from './variables'
@@ -23,7 +23,7 @@ function conversationOf({ inner: { conversation, forkedConversation } }: Session
 
 /** What to run for a session, and the conversation it will then be in. */
 export async function planLaunch(
-  services: Platform & { agents: Agents; setup: Setup; origin: string },
+  services: SessionNeeds & { store: SessionStore },
   session: SessionRecord,
   agent: Agent,
 ) {
@@ -37,8 +37,12 @@ export async function planLaunch(
     SENNIT_HOOK_URL: hookUrl,
   })
   const conversation = conversationOf(session)
-  const extraFolders = session.includes.map(({ path }) => path)
-  const checkouts = session.repo ? [cwd, ...extraFolders] : []
+  const included = session.includes.map(({ path }) => path)
+  const linked = session.links.flatMap(
+    ({ worktreeId, write }) => (write && services.worktrees.byId(worktreeId)?.path) || [],
+  )
+  const extraFolders = [...included, ...linked]
+  const checkouts = session.repo ? [cwd, ...included] : []
   const plan = await agent.launch({
     cwd,
     prompt: inner.unsentPrompt,
@@ -49,6 +53,8 @@ export async function planLaunch(
     gitFolders: async () => (await Promise.all(checkouts.map((path) => gitFoldersOf(git, path)))).flat(),
     readOnly: session.mirrorOf !== null,
     hookUrl,
+    mcpUrl: `${origin}/mcp`,
+    briefing: () => briefingOf(services, services.store, session),
     hookCommand: `${shellQuote(join(paths.bin, 'sennit'))} hook`,
     stateFolder: privateFolder(join(paths.sessions, id)),
     env,

@@ -16,10 +16,12 @@ export interface Participants {
   briefings: ((session: SessionRecord) => Promise<string | null> | string | null)[]
   /** Asked in order. The first that returns something is the reply to the hook. */
   hookReplies: ((hook: Hook) => Promise<object | undefined> | object | undefined)[]
+  /** Tell the user something that no card shows. */
+  notices: ((text: string) => void)[]
 }
 
 export function noParticipants(): Participants {
-  return { briefings: [], hookReplies: [] }
+  return { briefings: [], hookReplies: [], notices: [] }
 }
 
 export async function replyToHook({ hookReplies }: Participants, hook: Hook): Promise<object> {

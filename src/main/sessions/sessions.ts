@@ -14,7 +14,8 @@ import { awaitsSetup } from './status-of-setup'
 import { createSessionStore } from './store'
 import { createTabs } from './tabs'
 import { createTyping } from './typing'
-import type { WorktreeWatcher } from '../worktrees/watch/watcher'
+import type { Surveys } from '../worktrees/watch/surveys'
+import { surveySessions } from './survey-sessions'
 import type { Participants } from './participants'
 
 export interface SessionNeeds extends Platform {
@@ -23,7 +24,7 @@ export interface SessionNeeds extends Platform {
   projects: Projects
   worktrees: Worktrees
   setup: Setup
-  watcher: WorktreeWatcher
+  surveys: Surveys
   participants: Participants
   origin: string
 }
@@ -50,6 +51,7 @@ export async function createSessions(needs: SessionNeeds) {
   }
   await monitor.catchUp()
   await tabs.catchUp()
+  surveySessions({ ...needs, store })
   for (const { id } of store.all().filter(awaitsSetup)) void launcher.followSetup(id)
   return { store, monitor, typing, launcher, tabs, ...creator }
 }

@@ -48,3 +48,12 @@ export function unanswered({ dialog, requests }: Run): Request[] {
   const answered = requestShown(dialog, requests) ?? requests.find(({ need }) => need.kind === dialog.kind)
   return requests.filter((request) => request !== answered)
 }
+
+/** With no hooks, the report is the whole request: a first line, then options that start with "- ", or its detail. */
+export function needOfPlainProgram(dialog: StatusReport): Request['need'] {
+  const { kind, text: message } = needOfDialog(dialog, [])
+  const [text = '', ...rest] = message.trim().split('\n')
+  const areOptions = kind === 'question' && rest.every((line) => line.startsWith('- '))
+  const more = areOptions ? { options: rest.map((line) => line.slice(2)) } : { detail: rest.join('\n') }
+  return { kind, text, answerable: true, ...(rest.length > 0 && more) }
+}

@@ -1,7 +1,7 @@
 import type { StatusReport } from '../terminals/terminals'
 import { excerpt } from './record'
 import { atRest, withNeed, withReply, withRun, type Live } from './status-changes'
-import { needOfDialog, unanswered } from './status-of-dialogs'
+import { needOfDialog, needOfPlainProgram, unanswered } from './status-of-dialogs'
 import { withConversation } from './status-of-hooks'
 
 function working(session: Live, message: string | null, hasHooks: boolean): Live {
@@ -21,7 +21,8 @@ function blocked(session: Live, dialog: StatusReport, hasHooks: boolean): Live {
   // A dialog that asks nothing of the agent's work can also open between turns, and leaves the last result alone.
   const next = dialog.kind === null && !run.inputPending ? session : working(session, null, hasHooks)
   const requests = unanswered(run)
-  return withRun({ ...withNeed(next, needOfDialog(dialog, requests)), status: 'waiting' }, { dialog, requests })
+  const need = hasHooks ? needOfDialog(dialog, requests) : needOfPlainProgram(dialog)
+  return withRun({ ...withNeed(next, need), status: 'waiting' }, { dialog, requests })
 }
 
 function idle(session: Live, message: string | null, hasHooks: boolean): Live {

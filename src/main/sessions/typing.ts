@@ -7,6 +7,7 @@ import type { Terminals } from '../terminals/terminals'
 import type { Monitor } from './monitor'
 import type { SessionRecord } from './record'
 import type { SessionStore } from './store'
+import { widthOf } from './delegation'
 
 /** A program that prints no prompt is taken to be reading after this long; an agent gets time to start. */
 const READY_MS = { plain: 2000, agent: 60_000 }
@@ -54,19 +55,24 @@ export function createTyping(services: {
 }) {
   const { store, terminals, agents, monitor } = services
   const inOrder = keyedQueue()
+  const hasDraft = (id: string) => monitor.terminalOf(id)?.draft ?? false
 
   /** Types at the session's prompt, once it has one, and presses Enter. */
-  const submit = (id: string, text: string) =>
+  const submit = (id: string, text: string, options: { sparesDraft?: boolean; beforeEnter?: () => void } = {}) =>
     inOrder(id, async () => {
       const agent = agents.find(store.get(id).agent)
       const isAgent = agent?.reportsStatus ?? false
       const canType = ({ status, inner: { run } }: SessionRecord) => !run || run.ready || status === 'waiting'
       refuseUnlessAtPrompt(await monitor.settles(id, canType, isAgent ? READY_MS.agent : READY_MS.plain))
+      if (options.sparesDraft && hasDraft(id))
+        throw new SennitError('conflict', `Someone is typing in ${store.get(id).name}.`, {
+          hint: 'Send a message instead.',
+        })
       const paste = isAgent || (monitor.terminalOf(id)?.bracketedPaste ?? false)
       const writes = keystrokes(text, { paste, byLine: agent?.pastesByLine ?? false, isAgent })
       if (agent?.enterDelayMs) writes.push((writes.pop() ?? '').slice(0, -1), '\r')
       // The box may hold a person's draft, or a prompt that Esc put back, and the text must not join either.
-      const makeRoom = agent?.stashKey ?? (monitor.terminalOf(id)?.draft ? agent?.clearDraftKeys : undefined)
+      const makeRoom = agent?.stashKey ?? (hasDraft(id) ? agent?.clearDraftKeys : undefined)
       if (makeRoom && text.trim()) writes.unshift(makeRoom)
       for (const write of writes.slice(0, -1)) {
         await terminals.write(id, write)
@@ -76,11 +82,13 @@ export function createTyping(services: {
       }
       const startsTurn = isAgent && /^[^/!\s]/.test(text.trim())
       monitor.signal(id, { type: 'typed' }, startsTurn ? undefined : COMMAND_PATIENCE_MS)
+      options.beforeEnter?.()
       await terminals.write(id, writes.at(-1) ?? '')
     })
 
   return {
     submit,
+    hasDraft,
 
     async type(session: SessionRecord, input: { text: string; submit: boolean }, caller: Caller): Promise<void> {
       if (caller.kind === 'agent') {
@@ -89,12 +97,17 @@ export function createTyping(services: {
             hint: 'Ask the user, or run the command with your own tools.',
           })
         }
+        if (widthOf(session.permissions) > widthOf(store.get(caller.session).permissions)) {
+          throw new SennitError('forbidden', `${session.name} has wider permissions than you.`, {
+            hint: 'Send it a message.',
+          })
+        }
         // With a prefix it cannot begin with `!` or `/`, which would run without approval.
-        return submit(session.id, `[from ${store.get(caller.session).name}] ${input.text}`)
+        return submit(session.id, `[from ${store.get(caller.session).name}] ${input.text}`, { sparesDraft: true })
       }
       if (input.submit) return submit(session.id, input.text)
       if (session.status !== 'waiting') refuseUnlessAtPrompt(session)
-      return inOrder(session.id, () => terminals.write(session.id, input.text))
+      return inOrder(session.id, () => terminals.write(session.id, input.text, { asPerson: true }))
     },
   }
 }

@@ -7,7 +7,7 @@ import type { Session } from '../../shared/session'
 import { diskUse } from '../platform/disk-use'
 import type { Paths } from '../platform/paths'
 import { shellQuote } from '../platform/shell-quote'
-import { isInside } from '../sessions/mirror/view'
+import { isInside } from '../platform/inside'
 import { ok } from './check-programs'
 
 /** Less than a checkout and its dependencies often take. */

@@ -73,8 +73,8 @@ export async function connectTerminals(paths: Paths, installation: Installation)
   return {
     hostPid: () => link.pid,
     spawn: async (spawn) => terminalState.parse(await call('spawn', spawn)),
-    write: async (id, data) => {
-      await call('write', { id, data })
+    write: async (id, data, options) => {
+      await call('write', { id, data, asPerson: options?.asPerson })
     },
     stop: async (id) => {
       await call('stop', { id })

@@ -49,7 +49,7 @@ export const requests = {
     cwd: systemText,
     env: z.record(systemText, systemText),
   }),
-  write: z.object({ id, data: z.string() }),
+  write: z.object({ id, data: z.string(), asPerson: z.boolean().optional() }),
   stop: z.object({ id }),
   remove: z.object({ id }),
   list: z.object({}),

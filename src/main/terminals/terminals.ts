@@ -45,7 +45,8 @@ export interface Terminals {
   hostPid(): number
   /** A terminal that has run before keeps its log, size and viewers. Refused while its last process lives. */
   spawn(request: SpawnRequest): Promise<TerminalState>
-  write(id: string, data: string): Promise<void>
+  /** A person's keys can leave a draft, like a viewer's. */
+  write(id: string, data: string, options?: { asPerson: boolean }): Promise<void>
   /** Ends the process and every descendant, and resolves when they are gone. Does nothing for an unknown id. */
   stop(id: string): Promise<void>
   /** Stops it and deletes its log. */

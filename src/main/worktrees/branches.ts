@@ -68,7 +68,11 @@ export async function resolveBase(git: Git, repo: string, branches: Branch[], wa
       '--end-of-options',
       `${wanted}^{commit}`,
     ])
-    if (code === 0) return { name: wanted, commit: stdout.toString().trim() }
+    if (code === 0) {
+      const commit = stdout.toString().trim()
+      // `HEAD~2` would mean something else in the new worktree.
+      return { name: branches.some(({ name }) => name === wanted) ? wanted : commit, commit }
+    }
     const names = branches.map(({ name }) => name)
     throw new SennitError('not-found', `${repo} has no branch or commit called "${wanted}".`, {
       hint: didYouMean(wanted, names, 'See `git branch --all`, and fetch it if it is new.'),

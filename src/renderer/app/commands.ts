@@ -19,6 +19,7 @@ import {
   Trash2,
   MessagesSquare,
   Network,
+  Workflow,
   type LucideIcon,
 } from 'lucide-react'
 import { call } from '../engine/connection'
@@ -28,7 +29,7 @@ import { addProject, isDemo, removeDemo, startDemo } from '../projects/project-a
 import { findInTerminal, stepTab } from '../session/view-state'
 import { isInterrupted, openNextNeedingYou, resumeInterrupted } from '../sessions/fleet-actions'
 import { attempt } from '../ui/toasts'
-import { closeDialog, navigate, openDialog, useNavigation, viewedSession } from './navigation'
+import { closeDialog, navigate, openDialog, openSession, useNavigation, viewedSession } from './navigation'
 import { deleteAll, erase } from '../trash/trash-actions'
 import { showInPanel, togglePanel } from '../session/panel-state'
 
@@ -57,6 +58,11 @@ export const commands = {
   notes: { title: 'Notes', icon: NotebookPen, available: inSession, run: () => showInPanel('notes') },
   'next-tab': { title: 'Next tab', icon: ChevronRight, key: ']', available: inSession, run: () => stepTab(1) },
   'previous-tab': { title: 'Previous tab', icon: ChevronLeft, key: '[', available: inSession, run: () => stepTab(-1) },
+  orchestrator: {
+    title: 'Open the orchestrator',
+    icon: Workflow,
+    run: async () => openSession((await call('orchestrator.open', {})).id),
+  },
   'add-project': { title: 'Add a project', icon: FolderPlus, run: addProject },
   'resume-all': {
     title: 'Resume all interrupted sessions',

@@ -22,7 +22,6 @@ export type DialogName =
   | 'new-worktree'
   | 'approve'
   | 'link'
-  | 'answer'
   | 'confirm'
 
 export const screens: Record<ScreenName, ComponentType> = {
@@ -45,6 +44,5 @@ export const dialogs: Record<DialogName, ComponentType> = {
   'new-worktree': NewWorktree,
   approve: ApproveCommands,
   link: deferred(async () => (await import('../links/link-picker')).LinkPicker),
-  answer: deferred(async () => (await import('../answers/answer-dialog')).AnswerDialog),
   confirm: Confirm,
 }

@@ -27,3 +27,11 @@ export function holdCard(id: string, column: Column, slot: HTMLElement): void {
     .map((each) => ({ id: each.dataset.slot ?? '', height: each.getBoundingClientRect().height }))
   useBoard.setState({ hold: { id, column, places } })
 }
+
+export function selectCard(id: string): void {
+  useBoard.setState({ selected: id })
+  const card = document.querySelector<HTMLElement>(`[data-card="${CSS.escape(id)}"]`)
+  // A card not yet rendered takes the focus as it appears, provided nothing else has it.
+  if (card) card.focus()
+  else if (document.activeElement instanceof HTMLElement) document.activeElement.blur()
+}

@@ -12,8 +12,8 @@ import { Banner, EmptyState } from '../ui/layout'
 import { arrange, cardTowards } from './arrangement'
 import { BoardColumn } from './board-column'
 import { BoardHeader } from './board-header'
-import { selectCard, useBoardKeys } from './board-keys'
-import { release, setFilter, useBoard } from './board-state'
+import { useBoardKeys } from './board-keys'
+import { release, setFilter, selectCard, useBoard } from './board-state'
 
 function MissionControl() {
   const { sessions, projects } = useEngineState((state) => state)

@@ -1,6 +1,8 @@
 import clsx from 'clsx'
 import type { Session } from '../../shared/session'
 import { hasFailed } from '../sessions/status'
+import { AnswerControls } from '../answers/answer-controls'
+import { spellOutHidden } from '../ui/hidden-characters'
 
 /** What the agent is asking, doing or has done. */
 export function CardBody({ session }: { session: Session }) {
@@ -8,17 +10,20 @@ export function CardBody({ session }: { session: Session }) {
   if (attention) {
     return (
       <>
-        <p className={clsx('line-clamp-4', hasFailed(session) && 'text-danger')}>{attention.text}</p>
+        <p className={clsx(!attention.answerable && 'line-clamp-4', hasFailed(session) && 'text-danger')}>
+          {attention.text}
+        </p>
         {attention.detail && (
           <pre
             // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, which must work by keyboard
             tabIndex={0}
-            className="max-h-36 overflow-y-auto rounded-md border bg-canvas px-2 py-1.5 text-xs whitespace-pre-wrap"
+            className="max-h-56 overflow-y-auto rounded-md border bg-canvas px-2 py-1.5 text-xs whitespace-pre-wrap"
           >
-            {attention.detail}
+            {spellOutHidden(attention.detail)}
           </pre>
         )}
-        {attention.options && (
+        {attention.answerable && <AnswerControls key={attention.id} session={session} attention={attention} />}
+        {!attention.answerable && attention.options && (
           <ol className="list-inside list-decimal text-xs leading-5 text-muted">
             {attention.options.map((option, index) => (
               <li key={index} className="truncate">

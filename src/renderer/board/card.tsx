@@ -53,7 +53,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
       data-card={id}
       tabIndex={0}
       className={clsx(
-        'group relative flex flex-1 scroll-m-2 flex-col gap-1.5 overflow-hidden rounded-lg border bg-card p-3 wrap-anywhere -outline-offset-2 *:shrink-0',
+        'group relative flex flex-1 scroll-m-2 flex-col gap-1.5 overflow-hidden rounded-lg border bg-card p-3 wrap-anywhere -outline-offset-2 data-dropping:border-accent *:shrink-0',
         isAsking ? 'border-attention/45 hover:border-attention' : 'hover:border-edge',
       )}
       onFocus={() => useBoard.setState({ selected: id })}
@@ -82,7 +82,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
       </p>
       <CardBody session={session} />
       <div className="mt-0.5 flex flex-wrap items-center gap-1.5 empty:hidden">
-        {isAsking && !unready && (
+        {isAsking && !unready && !attention.answerable && (
           <Button small onClick={() => openSession(id)}>
             Open <Key>↵</Key>
           </Button>

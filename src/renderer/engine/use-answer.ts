@@ -5,6 +5,8 @@ import type { SennitEvent } from '../../shared/events'
 import { onChanges } from './changes'
 import { call } from './connection'
 
+export const NO_INPUT = {}
+
 interface Answer<Name extends OperationName> {
   input?: Input<Name>
   value?: Output<Name>

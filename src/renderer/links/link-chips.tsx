@@ -1,5 +1,21 @@
+import { Link } from 'lucide-react'
 import type { Session } from '../../shared/session'
+import { useEngineState } from '../engine/store'
+import { DiffSize } from '../ui/diff-size'
+import { Chip } from '../ui/text'
+import { findWorktree } from '../worktrees/worktree-state'
 
-export function LinkChips(_props: { session: Session }) {
-  return null
+export function LinkChips({ session }: { session: Session }) {
+  const changes = useEngineState((state) =>
+    session.mirrorOf ? null : findWorktree(state, session.worktreeId)?.changes,
+  )
+  const count = useEngineState(
+    (state) => session.links.filter(({ worktreeId }) => findWorktree(state, worktreeId)).length,
+  )
+  return (
+    <>
+      {changes && changes.files > 0 && <DiffSize {...changes} />}
+      {count > 0 && <Chip icon={Link}>{count} linked</Chip>}
+    </>
+  )
 }

@@ -1,3 +1,31 @@
+import { GitBranch } from 'lucide-react'
+import { useState } from 'react'
+import { useNavigation } from '../app/navigation'
+import { engineState, findSession } from '../engine/store'
+import { Chooser } from '../palette/palette'
+import { worktreeLabel } from '../worktrees/worktree-state'
+import { link } from './link-actions'
+
+const MOST_LISTED = 50
+
 export function LinkPicker() {
-  return null
+  const [query, setQuery] = useState('')
+  const state = engineState()
+  const session = findSession(
+    state,
+    useNavigation(({ subject }) => subject),
+  )
+  if (!session) return null
+  const taken = new Set([session.worktreeId, ...session.links.map(({ worktreeId }) => worktreeId)])
+  const entries = state.worktrees
+    .filter(({ id, missing }) => !taken.has(id) && !missing)
+    .map((worktree) => ({
+      title: worktreeLabel(worktree),
+      detail: state.projects.find(({ id }) => id === worktree.projectId)?.name ?? 'No repository',
+      icon: GitBranch,
+      run: () => link(session.id, worktree.id),
+    }))
+    .filter(({ title, detail }) => `${detail} ${title}`.toLowerCase().includes(query.trim().toLowerCase()))
+  const groups = entries.length > 0 ? [[`Link to ${session.name}`, entries.slice(0, MOST_LISTED)] as const] : []
+  return <Chooser title="Link a worktree" hint="Search worktrees" groups={groups} query={query} onQuery={setQuery} />
 }

@@ -1,5 +1,14 @@
+import { useMemo } from 'react'
 import type { Session } from '../../shared/session'
+import { Composer } from './composer'
+import { MessageList } from './message-list'
 
-export function SessionMessages(_props: { session: Session }) {
-  return null
+export function SessionMessages({ session: { id } }: { session: Session }) {
+  const query = useMemo(() => ({ session: id }), [id])
+  return (
+    <>
+      <MessageList query={query} empty="One sent from here waits until the agent can take it in." />
+      <Composer key={id} address={{ to: id }} />
+    </>
+  )
 }

@@ -5,14 +5,13 @@ import { Button } from '../ui/button'
 import { Select } from '../ui/fields'
 import { Loading } from '../ui/layout'
 import { Problem } from '../ui/text'
+import { revisionLabel } from '../ui/revision-label'
 
 interface NotesHistoryProps {
   worktree: string
   onRestore: (text: string) => void
   onClose: () => void
 }
-
-const when = (at: string) => new Date(at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'medium' })
 
 export function NotesHistory({ worktree, onRestore, onClose }: NotesHistoryProps) {
   const [position, setPosition] = useState('0')
@@ -25,7 +24,7 @@ export function NotesHistory({ worktree, onRestore, onClose }: NotesHistoryProps
     'notes.get',
     useMemo(() => (version ? { worktree, version } : null), [worktree, version]),
   )
-  const options = log.value?.map(({ by, at }, index) => ({ value: String(index), label: `${when(at)} · ${by}` })) ?? []
+  const options = log.value?.map((revision, index) => ({ value: String(index), label: revisionLabel(revision) })) ?? []
   return (
     <>
       <Select aria-label="Version" className="mx-3.5 mt-1" value={position} options={options} onChange={setPosition} />

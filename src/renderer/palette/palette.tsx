@@ -8,22 +8,36 @@ import { Dialog } from '../ui/dialog'
 import { MENU_ROW } from '../ui/menu'
 import { Key } from '../ui/text'
 import { attempt } from '../ui/toasts'
-import { paletteGroups } from './entries'
+import { paletteGroups, type Entry } from './entries'
 
 export function Palette() {
   const [query, setQuery] = useState('')
   // Read as you type and not followed live, so that the row about to be chosen stays where it is.
   const groups = paletteGroups(engineState(), viewedSession(), query.trim())
   return (
-    <Dialog bare title="Commands" onClose={closeDialog}>
-      <Command loop label="Search sessions and commands" shouldFilter={false} vimBindings={false}>
+    <Chooser title="Commands" hint="Search sessions and commands" groups={groups} query={query} onQuery={setQuery} />
+  )
+}
+
+interface ChooserProps {
+  title: string
+  hint: string
+  groups: (readonly [heading: string, entries: Entry[]])[]
+  query: string
+  onQuery: (query: string) => void
+}
+
+export function Chooser({ title: dialogTitle, hint, groups, query, onQuery }: ChooserProps) {
+  return (
+    <Dialog bare title={dialogTitle} onClose={closeDialog}>
+      <Command loop label={hint} shouldFilter={false} vimBindings={false}>
         <div className="flex items-center gap-2.5 border-b px-4">
           <Search className="text-muted" />
           <Command.Input
-            placeholder="Search sessions and commands"
+            placeholder={hint}
             className="h-12 flex-1 text-[14px] outline-none"
             value={query}
-            onValueChange={setQuery}
+            onValueChange={onQuery}
           />
         </div>
         {groups.length === 0 && <p className="pt-8 pb-5 text-center text-muted">Nothing matches</p>}

@@ -16,6 +16,8 @@ import { UnreadyBanner } from '../worktrees/unready-banner'
 import { setupLog, useUnreadyWorktree } from '../worktrees/worktree-state'
 import { deferred } from '../ui/deferred'
 import { usePanel } from './panel-state'
+import { useRef } from 'react'
+import { useLinkDrop } from '../links/drag-and-drop'
 
 // The editor is large, and the terminal must not wait for it.
 const SidePanel = deferred(async () => (await import('./side-panel')).SidePanel)
@@ -37,12 +39,14 @@ function StoppedBanner({ session }: { session: Session }) {
 function OpenSession({ session }: { session: Session }) {
   const unready = useUnreadyWorktree(session.worktreeId)
   const terminal = activeTerminal(useSessionView(), session)
+  const body = useRef<HTMLDivElement>(null)
+  useLinkDrop(body, session)
   const showsPanel = usePanel(({ isOpen }) => isOpen)
   const isAgent = terminal === session.id
   return (
     <>
       <SessionHeader session={session} />
-      <div className="flex min-h-0 flex-1">
+      <div ref={body} className="flex min-h-0 flex-1 -outline-offset-2 outline-accent data-dropping:outline-2">
         <div className="flex min-w-0 flex-1 flex-col">
           <TabBar session={session} active={terminal} />
           {unready && <UnreadyBanner worktree={unready} />}

@@ -1,10 +1,11 @@
 import type { Session } from '../../shared/session'
-import { openSession, viewedSession } from '../app/navigation'
+import { openSession, useNavigation, viewedSession } from '../app/navigation'
 import { arrange } from '../board/arrangement'
 import { call } from '../engine/connection'
 import { engineState, useEngineState } from '../engine/store'
 import { selectTab } from '../session/view-state'
 import { toast, toastFailures } from '../ui/toasts'
+import { selectCard } from '../board/board-state'
 
 export const isInterrupted = ({ stopReason }: Session) => stopReason === 'interrupted'
 
@@ -15,9 +16,13 @@ export function useAttentionCount(): number {
 /** Goes round those that need you, starting with the one that has waited longest. */
 export function openNextNeedingYou(): void {
   const waiting = arrange(engineState().sessions).attention
-  const viewed = viewedSession()
-  const next = waiting[(waiting.findIndex(({ id }) => id === viewed?.id) + 1) % waiting.length]
+  const isOnBoard = useNavigation.getState().route.screen === 'board'
+  const current = isOnBoard
+    ? document.activeElement?.closest('[data-card]')?.getAttribute('data-card')
+    : viewedSession()?.id
+  const next = waiting[(waiting.findIndex(({ id }) => id === current) + 1) % waiting.length]
   if (!next) return toast({ text: 'Nobody needs you right now.' })
+  if (isOnBoard && next.attention?.answerable) return selectCard(next.id)
   selectTab(next.id, null)
   openSession(next.id)
 }

@@ -12,6 +12,7 @@ import { SavedInput, Section, Setting } from './setting-rows'
 import { useNavigation } from '../app/navigation'
 import { Doctor } from './doctor'
 import { StartAtLogin } from './start-at-login'
+import { AllowRules } from './allow-rules'
 
 const THEMES: { value: Settings['theme']; label: string }[] = [
   { value: 'system', label: 'System' },
@@ -116,6 +117,7 @@ export function SettingsScreen() {
           <Section title="Agents on this machine">
             <AgentList />
           </Section>
+          <AllowRules />
           <Doctor key={section} runAtOnce={section === 'doctor'} />
           <Section title="Shortcuts">
             {allCommands.map(

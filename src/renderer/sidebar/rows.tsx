@@ -1,6 +1,6 @@
 import clsx from 'clsx'
 import { ChevronDown, ChevronRight, Ellipsis, Eye, Plus } from 'lucide-react'
-import { memo } from 'react'
+import { memo, useRef } from 'react'
 import type { Session } from '../../shared/session'
 import { openSession } from '../app/navigation'
 import { newSession } from '../new-session/draft'
@@ -9,9 +9,10 @@ import { openSessionMenu } from '../sessions/session-actions'
 import { StatusIcon } from '../sessions/status'
 import { IconButton } from '../ui/button'
 import type { Row } from './tree'
+import { useLinkDragAndDrop } from '../links/drag-and-drop'
 
 export const ROW =
-  'flex h-7 w-full shrink-0 items-center gap-2 rounded-md px-2 text-left hover:bg-raised/60 aria-[current=page]:bg-raised'
+  'flex h-7 w-full shrink-0 items-center gap-2 rounded-md px-2 text-left hover:bg-raised/60 data-dropping:bg-accent/20 aria-[current=page]:bg-raised'
 
 const INDENT_PX = 14
 /** Deeper families stay at this indent, so that their names still fit. */
@@ -63,8 +64,11 @@ export function ProjectRow({ row, onToggle }: { row: Row & { kind: 'project' }; 
 
 export const SessionRow = memo(function SessionRow(props: { session: Session; depth: number; isOpen: boolean }) {
   const { session, depth, isOpen } = props
+  const element = useRef<HTMLButtonElement>(null)
+  useLinkDragAndDrop(element, session)
   return (
     <button
+      ref={element}
       aria-current={isOpen ? 'page' : undefined}
       title={session.name}
       className={clsx(ROW, session.status === 'stopped' && !session.attention && 'text-muted')}

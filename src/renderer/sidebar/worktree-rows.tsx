@@ -5,6 +5,8 @@ import { openWorktreeMenu } from '../worktrees/worktree-actions'
 import { worktreeLabel } from '../worktrees/worktree-state'
 import { indent, ROW } from './rows'
 import type { Row } from './tree'
+import { useRef } from 'react'
+import { useWorktreeDrag } from '../links/drag-and-drop'
 
 export function SpareRow({ row, onToggle }: { row: Row & { kind: 'spare' }; onToggle: (id: string) => void }) {
   const { id, count, isFolded } = row
@@ -23,8 +25,11 @@ export function SpareRow({ row, onToggle }: { row: Row & { kind: 'spare' }; onTo
 
 export function WorktreeRow({ row, isOpen }: { row: Row & { kind: 'worktree' }; isOpen: boolean }) {
   const { worktree, depth } = row
+  const element = useRef<HTMLButtonElement>(null)
+  useWorktreeDrag(element, worktree.id)
   return (
     <button
+      ref={element}
       aria-current={isOpen ? 'page' : undefined}
       title={worktree.path}
       className={clsx(ROW, 'text-muted')}

@@ -1,3 +1,41 @@
-export type AnswerChange = { type: 'answers:changed' }
+import { z } from 'zod'
+import type { Session } from '../session'
+import { nothing, sessionRef, text, word } from './fields'
+import { operation, shape } from './operation'
 
-export const answerOperations = {}
+/** Something that agents of one project may do without asking. */
+export interface AllowRule {
+  id: string
+  projectId: string
+  /** An `Attention.rule`, matched exactly. */
+  rule: string
+  createdAt: string
+}
+
+export type AnswerChange = { type: 'rules:changed' }
+
+export const answerOperations = {
+  'session.answer': operation({
+    description: 'Answer what a session asks. Nothing is sent unless `request` is still what it is asking.',
+    access: 'people',
+    input: z.strictObject({
+      session: sessionRef,
+      request: word.describe('The id of its attention'),
+      decision: z.enum(['allow', 'always', 'deny']).optional(),
+      text: text(100_000).optional().describe('An option, a reply, or the reason for a denial'),
+    }),
+    output: shape<Session>(),
+  }),
+  'rule.list': operation({
+    description: 'List what is always allowed.',
+    access: 'people',
+    input: nothing,
+    output: shape<AllowRule[]>(),
+  }),
+  'rule.remove': operation({
+    description: 'Have agents ask again.',
+    access: 'people',
+    input: z.strictObject({ id: word }),
+    output: shape<AllowRule>(),
+  }),
+}

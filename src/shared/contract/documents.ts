@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { text, word, worktreeRef } from './fields'
+import { path, repoRef, text, word, worktreeRef } from './fields'
 import { operation, shape } from './operation'
 
 export interface Note {
@@ -20,12 +20,19 @@ export interface Revision {
 
 export type DocumentChange =
   | { type: 'note:changed'; worktreeId: string; version: string; by: string }
-  | { type: 'store:changed'; projectId: string | null; key: string }
+  | { type: 'store:changed' }
 
 const whose = z.strictObject({
   worktree: worktreeRef.optional().describe('A session, branch or path. Default: your own'),
 })
 const markdown = text(1_000_000)
+
+const store = z.strictObject({
+  repo: repoRef.optional().describe("Default: the calling session's"),
+  shared: z.boolean().default(false).describe('The store that all repositories share'),
+})
+const entry = store.extend({ key: path.describe('Such as research/auth.md') })
+const written = shape<{ key: string; bytes: number }>()
 
 export const documentOperations = {
   'notes.get': operation({
@@ -43,6 +50,7 @@ export const documentOperations = {
       text: markdown,
       append: z.boolean().default(false),
       version: word.optional().describe('The version you edited. What others changed since is merged in'),
+      force: z.boolean().optional().describe('People only: replace whatever is there'),
     }),
     /** The note as it now stands. Edits that cannot be merged are refused with `conflict`. */
     output: shape<Note>(),
@@ -51,6 +59,46 @@ export const documentOperations = {
     description: "List the versions of a worktree's notes, latest first.",
     access: 'anyone',
     input: whose,
+    output: shape<Revision[]>(),
+  }),
+  'store.get': operation({
+    description: "Read a value from the repository's store, which outlives its sessions.",
+    access: 'anyone',
+    tool: 'store_get',
+    input: entry.extend({ version: word.optional().describe('An earlier version') }),
+    output: shape<{ value: string; encoding: 'utf8' | 'base64' }>(),
+  }),
+  'store.put': operation({
+    description: 'Write a value to the store.',
+    access: 'anyone',
+    tool: 'store_put',
+    // Ten million bytes, in base64.
+    input: entry.extend({ value: text(13_333_336), encoding: z.enum(['utf8', 'base64']).default('utf8') }),
+    output: written,
+  }),
+  'store.append': operation({
+    description: 'Add one line to a value in the store.',
+    access: 'anyone',
+    tool: 'store_append',
+    input: entry.extend({ line: text(1_000_000).regex(/^[^\n]*\n?$/, 'It must be one line.') }),
+    output: written,
+  }),
+  'store.remove': operation({
+    description: 'Remove a value from the store. Its history stays.',
+    access: 'anyone',
+    input: entry,
+    output: written,
+  }),
+  'store.list': operation({
+    description: "List the store's keys.",
+    access: 'anyone',
+    input: store.extend({ prefix: text(4096).default('') }),
+    output: shape<{ key: string; bytes: number; updatedAt: string }[]>(),
+  }),
+  'store.log': operation({
+    description: 'List the versions of a value, latest first.',
+    access: 'anyone',
+    input: entry,
     output: shape<Revision[]>(),
   }),
 }

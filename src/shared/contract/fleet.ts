@@ -1,1 +1,12 @@
-export const fleetOperations = {}
+import type { Session } from '../session'
+import { nothing } from './fields'
+import { operation, shape } from './operation'
+
+export const fleetOperations = {
+  'orchestrator.open': operation({
+    description: 'The orchestrator session, started or resumed if need be. config.toml must enable it.',
+    access: 'people',
+    input: nothing,
+    output: shape<Session>(),
+  }),
+}

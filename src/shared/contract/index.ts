@@ -34,3 +34,7 @@ export type Input<Name extends OperationName> = z.input<Contract[Name]['input']>
 export type ValidInput<Name extends OperationName> = z.output<Contract[Name]['input']>
 export type Output<Name extends OperationName> = Required<Contract[Name]['output']>['type']
 export type Item<Name extends OperationName> = Required<NonNullable<Contract[Name]['stream']>>['type']
+
+export function isOperation(name: string): name is OperationName {
+  return Object.hasOwn(contract, name)
+}

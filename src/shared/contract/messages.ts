@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { sessionRef, text, word } from './fields'
+import { nothing, sessionRef, text, word } from './fields'
 import { operation, shape } from './operation'
 
 export interface Message {
@@ -8,17 +8,28 @@ export interface Message {
   from: string
   /** Null unless a session sent it. */
   fromId: string | null
-  /** Null for a message to a topic. */
+  /** Null for a topic's own copy. Each subscriber gets one addressed to it. */
   to: string | null
   topic: string | null
   body: string
   replyTo: string | null
-  /** Null for a message to a topic. `delivered` means that the agent took it in. */
+  /** Null for a topic's own copy. `delivered` means that the agent took it in. */
   state: 'queued' | 'delivered' | 'read' | null
   createdAt: string
 }
 
-export type MessageChange = { type: 'message:sent' | 'message:updated'; messageIds: number[] }
+export interface Topic {
+  name: string
+  messages: number
+  /** For the caller. */
+  unread: number
+  subscribers: string[]
+}
+
+/** A few a second at most, however many messages there are, so that they cannot crowd out other events. */
+export type MessageChange = { type: 'messages:changed' }
+
+const topic = word.regex(/^[^\p{Cc}\s]+$/u, 'A topic is one word.')
 
 export const messageOperations = {
   'message.send': operation({
@@ -26,14 +37,72 @@ export const messageOperations = {
     access: 'anyone',
     tool: 'send_message',
     input: z.strictObject({
-      body: text(1_000_000),
+      body: text(1_000_000).min(1),
       to: sessionRef.optional(),
       parent: z.boolean().optional(),
       children: z.boolean().optional(),
-      topic: word.optional(),
-      replyTo: word.optional().describe('The topic on which you expect the answer'),
+      topic: topic.optional(),
+      replyTo: topic.optional().describe('The topic on which you expect the answer'),
       quiet: z.boolean().default(false).describe('Do not wake the recipient'),
     }),
+    output: shape<Pick<Message, 'id' | 'to' | 'topic' | 'state'>[]>(),
+  }),
+  'message.read': operation({
+    description: 'Read your unread messages, or those of a topic, oldest first.',
+    access: 'anyone',
+    tool: 'read_messages',
+    waits: true,
+    input: z.strictObject({
+      topic: topic.optional(),
+      all: z.boolean().default(false).describe('Include those already read'),
+      ack: z.boolean().default(true).describe('Mark what is returned as read'),
+      wait: z.boolean().default(false).describe('Wait until there is one'),
+      after: z.int().min(0).default(0).describe('Only those with a greater id'),
+      since: z.iso.datetime().optional(),
+      limit: z.int().min(1).max(1000).default(20),
+    }),
     output: shape<Message[]>(),
+  }),
+  'message.ack': operation({
+    description: 'Mark messages as read. In a topic, that covers all before them too.',
+    access: 'anyone',
+    input: z.strictObject({ topic: topic.optional(), ids: z.array(z.int()).min(1).max(1000) }),
+    output: shape<null>(),
+  }),
+  'message.subscribe': operation({
+    description: "Have a topic's messages delivered to you like direct ones, starting with those you have not read.",
+    access: 'anyone',
+    tool: 'subscribe',
+    input: z.strictObject({ topic, off: z.boolean().default(false).describe('Unsubscribe') }),
+    output: shape<null>(),
+  }),
+  'message.list': operation({
+    description: 'The latest messages of your inbox, a topic, a session, or between agents. Nothing is marked.',
+    access: 'people',
+    input: z.strictObject({
+      inbox: z.boolean().optional(),
+      topic: topic.optional(),
+      session: sessionRef.optional(),
+      limit: z.int().min(1).max(2000).default(100),
+    }),
+    output: shape<Message[]>(),
+  }),
+  'message.unread': operation({
+    description: 'Count the unread messages in your inbox, up to 1,000.',
+    access: 'anyone',
+    input: nothing,
+    output: shape<number>(),
+  }),
+  'topic.list': operation({
+    description: 'List topics, most recently used first.',
+    access: 'anyone',
+    input: nothing,
+    output: shape<Topic[]>(),
+  }),
+  'topic.clear': operation({
+    description: "Erase a topic's messages. Subscriptions stay.",
+    access: 'people',
+    input: z.strictObject({ topic }),
+    output: shape<{ erased: number }>(),
   }),
 }

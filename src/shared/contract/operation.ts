@@ -23,6 +23,8 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output = unknown
   access: Access
   /** The name under which agents get it as an MCP tool. */
   tool?: string
+  /** It may block for long. Its tool answers "still running" before the agent gives up on it. */
+  waits?: boolean
   input: Input
   output: Shape<Output>
   /** What it sends while it runs. */

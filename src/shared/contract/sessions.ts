@@ -11,6 +11,7 @@ export const sessionOperations = {
   'session.create': operation({
     description: 'Start an agent. Unless told otherwise, it gets a new worktree on a new branch.',
     access: 'anyone',
+    tool: 'create_session',
     input: z.strictObject({
       name: name.optional().describe('Default: made from the prompt'),
       repo: repoRef.optional().describe("Default: the calling session's"),
@@ -31,12 +32,14 @@ export const sessionOperations = {
   'session.fork': operation({
     description: "Start a new worktree with a session's commits, uncommitted files and, where possible, conversation.",
     access: 'unconfined',
+    tool: 'fork_session',
     input: one.extend({ name: name.optional(), prompt: prompt.optional() }),
     output: shape<Session & { keptConversation: boolean }>(),
   }),
   'session.list': operation({
     description: 'List sessions, oldest first.',
     access: 'anyone',
+    tool: 'get_sessions',
     input: z.strictObject({ repo: repoRef.optional(), status: z.enum(STATUSES).optional() }),
     output: shape<Session[]>(),
   }),
@@ -47,13 +50,14 @@ export const sessionOperations = {
     output: shape<Session>(),
   }),
   'session.logs': operation({
-    description: "Read the end of a session's terminal as text. With `follow`, it and all that follows is streamed.",
+    description: "Read the end of a session's terminal as text.",
     access: 'anyone',
+    tool: 'read_terminal',
     input: one.extend({
       lines: z.int().min(1).max(100_000).default(300),
       raw: z.boolean().default(false).describe('Keep escape sequences'),
       tab: z.enum(['agent', 'setup', 'run']).optional().describe('Default: the set-up until that has finished'),
-      follow: z.boolean().default(false).describe('Ends when the process does'),
+      follow: z.boolean().default(false).describe('Stream what follows too, until the process ends. Not over MCP'),
     }),
     output: shape<string>(),
     stream: shape<string>(),
@@ -67,14 +71,18 @@ export const sessionOperations = {
   'session.setSummary': operation({
     description: "Set the one-line summary on a session's card. Empty text removes it.",
     access: 'controller',
+    tool: 'set_status',
     input: z.strictObject({ session: sessionRef.optional().describe('Default: the caller'), text: text(1000) }),
     output: shape<Session>(),
   }),
   'session.wait': operation({
-    description: 'Wait until no named session is running, or until they have a given status.',
+    description:
+      'Wait until no named session is running, or until they have a given status. Returns their last replies.',
     access: 'anyone',
+    tool: 'wait_for_sessions',
+    waits: true,
     input: z.strictObject({
-      sessions: several,
+      sessions: several.optional().describe('Default: your children'),
       status: z.enum(STATUSES).optional(),
       any: z.boolean().default(false).describe('One is enough'),
     }),
@@ -84,6 +92,7 @@ export const sessionOperations = {
   'session.stop': operation({
     description: 'End a session and every process it started. Its worktree stays.',
     access: 'controller',
+    tool: 'stop_session',
     input: one,
     output: shape<Session>(),
   }),

@@ -15,6 +15,7 @@ export const worktreeOperations = {
   'worktree.create': operation({
     description: 'Make a worktree with no session in it yet, and start its set-up.',
     access: 'unconfined',
+    tool: 'create_worktree',
     input: z.strictObject({
       branch: word.describe('Made if it does not exist, as in feature/profile-page'),
       repo: repoRef.optional().describe("Default: the calling session's"),

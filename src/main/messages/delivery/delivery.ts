@@ -1,10 +1,116 @@
+import { explain } from '../../../shared/errors'
+import { keyedQueue } from '../../platform/keyed-queue'
+import { logFailure } from '../../platform/log'
+import { briefingOf } from '../../sessions/briefing'
+import type { Hook } from '../../sessions/participants'
+import type { SessionRecord } from '../../sessions/record'
 import type { SessionNeeds, Sessions } from '../../sessions/sessions'
 import type { Messages } from '../messages'
+import { wakeLimit } from './wake-limit'
+import { asContext, asTyped, NUDGE } from './wording'
 
-export const deliverySchema = ''
+const MOST_AT_ONCE = 50
 
-export type Delivery = Awaited<ReturnType<typeof createDelivery>>
+/** Gets queued messages into agents: through a hook while they work, and at their prompt when they rest. */
+export function deliverMessages(services: SessionNeeds & { sessions: Sessions; messages: Messages }): void {
+  const { config, events, terminals, agents, participants, messages } = services
+  const { store, monitor, typing, launcher } = services.sessions
+  const { table } = messages
+  const limit = wakeLimit(() => config.current().limits.wakes_per_minute)
+  const resuming = keyedQueue()
+  /** The message for which each session was last nudged. If hooks are off, another nudge would do no better. */
+  const nudgedFor = new Map<string, number>()
+  const beingWoken = new Set<string>()
+  const heldBack = new Map<string, NodeJS.Timeout | null>()
 
-export async function createDelivery(_services: SessionNeeds & { sessions: Sessions; messages: Messages }) {
-  return {}
+  function delivered(id: string, ids: number[]): void {
+    table.markDelivered(id, ids)
+    messages.changed(id)
+  }
+
+  /** Two agents that answer each other would otherwise go on as fast as their models can. */
+  function mayWake({ id, name }: SessionRecord): boolean {
+    const waitMs = limit.waitMs(id)
+    if (waitMs === 0) return (limit.count(id), true)
+    if (!heldBack.has(id)) {
+      const cause = `${name} was woken by messages ${config.current().limits.wakes_per_minute} times in a minute.`
+      messages.notify(
+        'user',
+        `${cause} Further ones wait their turn. If agents are answering each other in a loop, stop one.`,
+      )
+    }
+    if (!heldBack.get(id))
+      heldBack.set(
+        id,
+        setTimeout(() => (heldBack.set(id, null), wakeIfResting(id)), waitMs),
+      )
+    return false
+  }
+
+  async function replyToHook({ session, facts: { moment }, signal }: Hook): Promise<object | undefined> {
+    const agent = agents.find(session.agent)
+    if (!moment || !agent?.addContext || signal.aborted) return undefined
+    if (moment === 'start') return agent.addContext(moment, await briefingOf(services, store, session))
+    if (moment === 'turn-end' && !(table.latestWaking(session.id) && mayWake(session))) return undefined
+    const { text, ids } = asContext(table.queued(session.id, MOST_AT_ONCE))
+    if (ids.length === 0) return undefined
+    delivered(session.id, ids)
+    nudgedFor.delete(session.id)
+    return agent.addContext(moment, text)
+  }
+
+  /** A shell, or a program that does not say when it is at its prompt, is never typed into. */
+  function isAtEmptyPrompt({ id, agent, status, attention, inner: { run } }: SessionRecord): boolean {
+    const isResting = (status === 'idle' || status === 'done') && attention?.kind !== 'question'
+    return isResting && run !== null && run.reports && !agents.find(agent)?.actsAsUser && !typing.hasDraft(id)
+  }
+
+  async function wake({ id, agent }: SessionRecord, latest: number): Promise<void> {
+    if (agents.find(agent)?.addContext) {
+      await typing.submit(id, NUDGE, { sparesDraft: true })
+      return void nudgedFor.set(id, latest)
+    }
+    const [first] = table.queued(id, 1)
+    // Marked just before Enter: a crash there leaves it unread in the inbox, and never types it twice.
+    if (first)
+      await typing.submit(id, asTyped(first), { sparesDraft: true, beforeEnter: () => delivered(id, [first.id]) })
+  }
+
+  function wakeIfResting(id: string): void {
+    const latest = table.latestWaking(id)
+    if (!latest || beingWoken.has(id) || nudgedFor.get(id) === latest) return
+    const session = store.byId(id)
+    if (!session || !isAtEmptyPrompt(session) || !mayWake(session)) return
+    beingWoken.add(id)
+    // At once, so that whoever waits for the session next finds it running.
+    monitor.signal(id, { type: 'typed' })
+    wake(session, latest)
+      .catch(logFailure(`Waking ${session.name}`))
+      .finally(() => beingWoken.delete(id))
+  }
+
+  async function resumeIfStopped(id: string): Promise<void> {
+    const session = store.byId(id)
+    if (session?.status !== 'stopped' || agents.find(session.agent)?.actsAsUser) return
+    await launcher
+      .start(id)
+      .catch((error: unknown) =>
+        messages.notify('user', `${session.name} has a message but could not be resumed: ${explain(error)}`),
+      )
+  }
+
+  participants.hookReplies.push(replyToHook)
+  messages.onQueued(async (id) => {
+    await resuming(id, () => resumeIfStopped(id))
+    wakeIfResting(id)
+  })
+  events.on((event) => {
+    if (!('session' in event)) return
+    const { id } = event.session
+    if (event.type !== 'session:deleted') return wakeIfResting(id)
+    for (const known of [nudgedFor, heldBack]) known.delete(id)
+    limit.forget(id)
+  })
+  terminals.onChange(({ id, draft }) => draft || wakeIfResting(id))
+  for (const { id } of store.all()) wakeIfResting(id)
 }

@@ -1,9 +1,124 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import type { AllowRule } from '../../../shared/contract/answers'
+import { SennitError } from '../../../shared/errors'
+import type { Attention } from '../../../shared/session'
+import type { Answer } from '../../agents/agent'
+import { keyedQueue } from '../../platform/keyed-queue'
+import { logFailure } from '../../platform/log'
+import { records, recordTable } from '../../platform/records'
+import type { Hook } from '../participants'
+import type { SessionRecord } from '../record'
 import type { SessionNeeds, Sessions } from '../sessions'
+import { keysFor } from './keys'
 
-export const answersSchema = ''
+export const answersSchema = recordTable(
+  'allow_rules',
+  "projectId TEXT AS (data ->> 'projectId')",
+  "rule TEXT AS (data ->> 'rule')",
+)
 
-export type Answers = Awaited<ReturnType<typeof createAnswers>>
+/** Agents drop keys for a moment after a dialog opens, so that typing ahead cannot answer it. */
+const DIALOG_SETTLE_MS = 800
+const TAKE_IN_MS = 10_000
 
-export async function createAnswers(_services: SessionNeeds & { sessions: Sessions }) {
-  return {}
+export type Answers = ReturnType<typeof createAnswers>
+
+export function createAnswers({
+  db,
+  events,
+  agents,
+  terminals,
+  participants,
+  sessions,
+}: SessionNeeds & { sessions: Sessions }) {
+  const { store, monitor, typing } = sessions
+  const rules = records<AllowRule>(db, 'allow_rules')
+  const matching = rules.where('projectId = ? AND rule = ?')
+  const inOrder = keyedQueue()
+  /** Hooks that wait for a person, of agents that show their dialog meanwhile. */
+  const held = new Set<Hook & { reply(reply: object | undefined): void }>()
+
+  const isAlwaysAllowed = ({ projectId, mirrorOf }: SessionRecord, { rule }: Pick<Attention, 'rule'>) =>
+    !mirrorOf && matching(projectId ?? '', rule ?? '').length > 0
+
+  participants.hookReplies.push((hook) => {
+    const { session, facts, payload, signal } = hook
+    const agent = agents.find(session.agent)
+    if (!facts.permission || !facts.request || !agent?.decide) return undefined
+    if (isAlwaysAllowed(session, facts.request.need)) return agent.decide(payload, { kind: 'allow' })
+    if (!agent.asksWhileHookWaits) return undefined
+    return new Promise((resolve) => {
+      const waiting = { ...hook, reply: (reply: object | undefined) => (held.delete(waiting), resolve(reply)) }
+      held.add(waiting)
+      signal.addEventListener('abort', () => waiting.reply(undefined))
+    })
+  })
+
+  function stillAsking(id: string, request: string): SessionRecord & { attention: Attention } {
+    const { attention, ...session } = store.get(id)
+    if (attention?.id === request) return { ...session, attention }
+    throw new SennitError('conflict', `${session.name} is no longer asking that, so nothing was sent.`, {
+      hint: attention ? `It now says: ${attention.text}` : 'It has been answered, or has moved on.',
+    })
+  }
+
+  async function hasMovedOn(id: string, request: string): Promise<void> {
+    const { name, attention } = await monitor.settles(id, (session) => session.attention?.id !== request, TAKE_IN_MS)
+    if (attention?.id === request)
+      throw new SennitError('conflict', `${name} has not taken the answer.`, { hint: 'Look at its terminal.' })
+  }
+
+  async function send(id: string, request: string, answer: Answer): Promise<void> {
+    const { name, agent: kind, status, attention, changedAt, inner } = stillAsking(id, request)
+    const agent = agents.find(kind)
+    if (!attention.answerable || !agent) {
+      throw new SennitError('conflict', `What ${name} shows can only be answered in its terminal.`, {
+        hint: `Open it, or run \`sennit attach ${name}\`.`,
+      })
+    }
+    // A question that it did not wait for is answered by a prompt.
+    if (status !== 'waiting' || !inner.run?.dialog)
+      return answer.text ? typing.submit(id, `Answer: ${answer.text}`) : undefined
+    const hook = [...held].find(
+      ({ session, facts }) =>
+        session.id === id &&
+        facts.request?.need.text === attention.text &&
+        facts.request.need.detail === attention.detail,
+    )
+    if (hook && agent.decide) {
+      hook.reply(agent.decide(hook.payload, answer))
+      return hasMovedOn(id, request)
+    }
+    await delay(Math.max(0, Date.parse(changedAt) + DIALOG_SETTLE_MS - Date.now()))
+    const isFullScreen = agent.reportsStatus ?? monitor.terminalOf(id)?.bracketedPaste ?? false
+    const { keys, prompt } = keysFor(stillAsking(id, request).attention, answer, {
+      isFullScreen,
+      picksByDigit: agent.picksByDigit,
+    })
+    await terminals.write(id, keys)
+    await hasMovedOn(id, request)
+    if (prompt) await typing.submit(id, prompt)
+  }
+
+  const answer = (id: string, request: string, given: Answer) => inOrder(id, () => send(id, request, given))
+
+  events.on((event) => {
+    if (!('session' in event)) return
+    const session = store.byId(event.session.id)
+    for (const hook of held) {
+      const isOpen = session?.inner.run?.requests.some(({ need }) => need.text === hook.facts.request?.need.text)
+      if (hook.session.id === event.session.id && !isOpen) hook.reply(undefined)
+    }
+    // An agent with no hook to ask through has to show its dialog first.
+    if (
+      event.type === 'session:waiting' &&
+      session?.attention &&
+      !agents.find(session.agent)?.decide &&
+      isAlwaysAllowed(session, session.attention)
+    ) {
+      answer(session.id, session.attention.id, { kind: 'allow' }).catch(logFailure('Applying a rule'))
+    }
+  })
+
+  return { answer, stillAsking, rules, matching }
 }

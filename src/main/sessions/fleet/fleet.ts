@@ -1,7 +1,31 @@
+import { SennitError } from '../../../shared/errors'
+import { ORCHESTRATOR } from '../../../shared/session'
+import { USER } from '../../platform/handlers'
+import { keyedQueue } from '../../platform/keyed-queue'
+import { isOrchestrator } from '../delegation'
+import type { SessionRecord } from '../record'
 import type { SessionNeeds, Sessions } from '../sessions'
 
-export type Fleet = Awaited<ReturnType<typeof createFleet>>
+const BRIEFING =
+  'You are the orchestrator. You have no repository: you start, message, stop and fork sessions in any project for ' +
+  'the user, and may control every session. Name a repository when you create one. Only the user can answer their requests.'
 
-export async function createFleet(_services: SessionNeeds & { sessions: Sessions }) {
-  return {}
+export type Fleet = ReturnType<typeof createFleet>
+
+export function createFleet({ config, participants, sessions }: SessionNeeds & { sessions: Sessions }) {
+  const oneAtATime = keyedQueue()
+  participants.briefings.push((session) => (isOrchestrator(config, session) ? BRIEFING : null))
+
+  return {
+    openOrchestrator: (): Promise<SessionRecord> =>
+      oneAtATime('', () => {
+        const existing = sessions.store.find(ORCHESTRATOR)
+        if (existing) return sessions.launcher.start(existing.id)
+        const { enabled, ...choices } = config.current().orchestrator
+        if (enabled) return sessions.create({ name: ORCHESTRATOR, noRepo: true, ...choices }, USER)
+        throw new SennitError('not-found', 'No session is named orchestrator.', {
+          hint: `Set \`enabled = true\` under [orchestrator] in ${config.state().path}.`,
+        })
+      }),
+  }
 }

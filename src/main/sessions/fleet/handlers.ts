@@ -1,6 +1,7 @@
 import type { Handlers } from '../../platform/handlers'
-import type { SessionNeeds, Sessions } from '../sessions'
+import { publicPart } from '../record'
+import type { Fleet } from './fleet'
 
-export function fleetHandlers(_services: SessionNeeds & { sessions: Sessions }) {
-  return {} satisfies Partial<Handlers>
+export function fleetHandlers({ fleet }: { fleet: Fleet }) {
+  return { 'orchestrator.open': async () => publicPart(await fleet.openOrchestrator()) } satisfies Partial<Handlers>
 }

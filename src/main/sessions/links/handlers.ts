@@ -1,6 +1,59 @@
+import { once } from 'node:events'
+import { isAbsolute } from 'node:path'
+import { SennitError } from '../../../shared/errors'
 import type { Handlers } from '../../platform/handlers'
+import { isInside } from '../../platform/inside'
+import { expandHome } from '../../platform/paths'
+import { callerDefaults } from '../callers'
+import { publicPart } from '../record'
 import type { SessionNeeds, Sessions } from '../sessions'
+import type { Links } from './links'
 
-export function linksHandlers(_services: SessionNeeds & { sessions: Sessions }) {
-  return {} satisfies Partial<Handlers>
+export function linksHandlers(services: SessionNeeds & { sessions: Sessions; links: Links }) {
+  const { worktrees, surveys, links: setLink } = services
+  const { sessionOf, worktreeOf } = callerDefaults(services)
+
+  return {
+    async 'link.add'({ session: reference, worktree: wanted, write }, { caller }) {
+      const path = expandHome(wanted)
+      // Otherwise an agent could give itself the reading of any repository on the machine.
+      const isUnknown = isAbsolute(path) && !worktrees.all().some((known) => isInside(path, known.path))
+      if (caller.kind === 'agent' && (write || isUnknown)) {
+        throw new SennitError(
+          'forbidden',
+          `Only a person can ${write ? 'grant a write link' : 'link a folder that is in no project'}.`,
+          { hint: 'Ask the user.' },
+        )
+      }
+      const worktree = await worktreeOf(wanted, caller)
+      const session = sessionOf(reference, caller)
+      if (worktree.id === session.worktreeId)
+        throw new SennitError('invalid-input', `That is the worktree of ${session.name} itself.`, {
+          hint: 'Choose another.',
+        })
+      if (write && session.mirrorOf)
+        throw new SennitError('invalid-input', `${session.name} is a mirror, and cannot write.`, {
+          hint: 'Link it for reading.',
+        })
+      return publicPart(setLink(session, worktree, write))
+    },
+
+    async 'link.remove'({ session, worktree }, { caller }) {
+      const linked = await worktreeOf(worktree, caller)
+      return publicPart(setLink(sessionOf(session, caller), linked, null))
+    },
+
+    async 'worktree.status'({ worktree }, { caller }) {
+      const { id, path, branch, base } = await worktreeOf(worktree, caller)
+      const { ahead, uncommitted, files } = await surveys.take(id)
+      return { path, branch, base, ahead, uncommitted, files }
+    },
+
+    async 'worktree.watch'({ worktree }, { caller, signal }) {
+      const release = surveys.keepFresh((await worktreeOf(worktree, caller)).id)
+      if (!signal.aborted) await once(signal, 'abort')
+      release()
+      return null
+    },
+  } satisfies Partial<Handlers>
 }

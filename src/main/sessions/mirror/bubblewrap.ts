@@ -1,4 +1,5 @@
-import { isInside, type View } from './view'
+import { isInside } from '../../platform/inside'
+import type { View } from './view'
 
 /** Other programs keep sockets there, and through one of those anything could be written. */
 const PRIVATE = ['/tmp', '/run']

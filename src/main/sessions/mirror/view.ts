@@ -10,5 +10,3 @@ export interface View {
   /** Read-only even inside a writable folder. */
   mirrored: string[]
 }
-
-export const isInside = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`)

@@ -1,7 +1,34 @@
+import { createNotes } from '../../documents/notes'
+import { createStore } from '../../documents/store'
+import { logFailure } from '../../platform/log'
 import type { SessionNeeds, Sessions } from '../sessions'
 
-export type Documents = Awaited<ReturnType<typeof createDocuments>>
+export type Documents = ReturnType<typeof createDocuments>
 
-export async function createDocuments(_services: SessionNeeds & { sessions: Sessions }) {
-  return {}
+/** Notes and the store, and their part in a session's life. */
+export function createDocuments(services: SessionNeeds & { sessions: Sessions }) {
+  const { events, participants, sessions } = services
+  const notes = createNotes(services)
+
+  participants.briefings.push(({ worktreeId, parent: parentId }) => {
+    const parent = sessions.store.byId(parentId ?? '')
+    const pointers = [
+      notes.exist(worktreeId) && 'Your worktree has notes: read them with read_notes.',
+      parent && `Your parent may have a plan in its notes: read_notes with worktree "${parent.name}".`,
+    ]
+    return pointers.filter(Boolean).join(' ') || null
+  })
+
+  events.on((event) => {
+    if (event.type !== 'session:created') return
+    const { forkOf, worktreeId } = event.session
+    const source = sessions.store.byId(forkOf ?? '')
+    if (!source || !notes.exist(source.worktreeId) || notes.exist(worktreeId)) return
+    notes
+      .get(source.worktreeId, '')
+      .then(({ text }) => notes.write(worktreeId, { text, append: true }, source.name))
+      .catch(logFailure('Copying notes to a fork'))
+  })
+
+  return { notes, store: createStore(services) }
 }

@@ -6,6 +6,7 @@ import type { SessionNeeds, Sessions } from '../sessions'
 import { removeProject } from './remove-project'
 import { selectSessions } from './select'
 import type { Trash } from './trash'
+import { refuseOrchestratorName } from '../delegation'
 
 export function trashHandlers(services: SessionNeeds & { sessions: Sessions; trash: Trash }) {
   const { projects, trash } = services
@@ -23,7 +24,8 @@ export function trashHandlers(services: SessionNeeds & { sessions: Sessions; tra
       erased: await trash.erase(chosen?.map((entry) => entries.get(entry)) ?? entries.all()),
     }),
 
-    'session.rename'({ session, name }) {
+    'session.rename'({ session, name }, { caller }) {
+      refuseOrchestratorName(name, caller)
       const { id } = store.get(session)
       if ((store.find(name)?.id ?? id) !== id)
         throw new SennitError('conflict', `A session called "${name}" already exists.`, { hint: 'Pick another name.' })

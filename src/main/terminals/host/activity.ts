@@ -13,7 +13,7 @@ export class Activity {
   readonly state: TerminalState
   readonly #onChange: (state: TerminalState) => void
   #status: Status = { reports: [], blockedChildren: [] }
-  #typing: Typing = { draft: false, pasting: false }
+  #typing: Typing = { length: 0, pasting: false }
   #printingTimer: NodeJS.Timeout | undefined
   #titleTimer: NodeJS.Timeout | undefined
   #latestTitle = ''
@@ -49,9 +49,11 @@ export class Activity {
     const keys = withoutReports(input)
     if (!keys) return
     this.state.lastInputAt = Date.now()
+    // Keys pressed at a dialog go to it, and not into the prompt.
+    if (this.state.reports.at(-1)?.state === 'blocked') return
     const next = afterKeys(this.#typing, keys)
-    if (by === 'viewer' || !next.draft) this.#typing = next
-    this.#set('draft', this.#typing.draft)
+    if (by === 'viewer' || next.length === 0) this.#typing = next
+    this.#set('draft', this.#typing.length > 0)
   }
 
   reported(data: string): void {

@@ -51,7 +51,7 @@ export function serveControl(stream: ByteStream, table: TerminalTable, events: C
     return { version: PROTOCOL_VERSION, pid: process.pid }
   })
   handle('spawn', requests.spawn, (request) => table.spawn(request))
-  handle('write', requests.write, ({ id, data }) => table.write(id, data))
+  handle('write', requests.write, ({ id, data, asPerson }) => table.write(id, data, asPerson ? 'viewer' : 'engine'))
   handle('stop', requests.stop, ({ id }) => table.stop(id))
   handle('remove', requests.remove, ({ id }) => table.remove(id))
   handle('list', requests.list, () => table.list())

@@ -74,12 +74,12 @@ export class TerminalTable {
     return state
   }
 
-  write(id: string, data: string): void {
+  write(id: string, data: string, by: 'viewer' | 'engine'): void {
     const terminal = this.#terminals.get(id)
     if (!terminal?.isRunning) {
       throw new SennitError('conflict', 'No process is running in this terminal.', { hint: 'Resume it first.' })
     }
-    if (!terminal.type(Buffer.from(data), 'engine')) {
+    if (!terminal.type(Buffer.from(data), by)) {
       throw new SennitError('limit', 'The program has too much unread input to take this.', {
         hint: 'Send less, or wait until it reads again.',
       })

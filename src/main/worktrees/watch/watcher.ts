@@ -1,8 +1,107 @@
+import { once } from 'node:events'
+import { existsSync, watch as watchFolder } from 'node:fs'
+import { homedir } from 'node:os'
+import { join, relative } from 'node:path'
+import { watch } from 'chokidar'
+import { explain } from '../../../shared/errors'
 import type { Platform } from '../../platform/platform'
-import type { Worktrees } from '../worktrees'
+import { gitFoldersOf } from '../git-folders'
+import { ignoredPaths } from './ignored'
+
+/** Each costs thousands of the system's watches on a large tree. */
+const MOST_WATCHED = 40
+/** A turn often follows another, and setting up takes most of a second on a large tree. */
+const LINGER_MS = 20_000
+const BATCH_MS = 100
+
+export interface WatchListener {
+  /** Paths within the checkout. None means that its HEAD has moved. */
+  onChange(files: string[]): void
+  /** From here on no change is missed, unless `problem` says why one could be. */
+  onReady?(problem: string | null): void
+}
+
+interface Watched {
+  listeners: Set<WatchListener>
+  ready: Promise<string | null>
+  stop: AbortController
+  linger?: NodeJS.Timeout
+}
 
 export type WorktreeWatcher = ReturnType<typeof createWorktreeWatcher>
 
-export function createWorktreeWatcher(_services: Platform & { worktrees: Worktrees }) {
-  return {}
+/** One file watcher for each checkout, shared by all who need it and running only while someone does. */
+export function createWorktreeWatcher({ git }: Platform) {
+  const watched = new Map<string, Watched>()
+
+  async function start(root: string, listeners: Set<WatchListener>, signal: AbortSignal): Promise<null> {
+    const gitFolders = await gitFoldersOf(git, root)
+    signal.throwIfAborted()
+    const ignored = ignoredPaths(root, [
+      join(homedir(), '.config/git/ignore'),
+      join(gitFolders.at(-1) ?? '', 'info/exclude'),
+    ])
+    const files = new Set<string>()
+    let timer: NodeJS.Timeout | undefined
+    function flush(): void {
+      const batch = [...files]
+      files.clear()
+      timer = undefined
+      for (const listener of listeners) listener.onChange(batch)
+    }
+    const changed = () => void (timer ??= setTimeout(flush, BATCH_MS))
+    const tree = watch(root, {
+      ignoreInitial: true,
+      followSymlinks: false,
+      ignorePermissionErrors: true,
+      ignored: (path, stats) => ignored.has(path, stats?.isDirectory() ?? false),
+    })
+    tree.on('all', (kind, path) => {
+      if (path.endsWith('/.gitignore')) ignored.reread()
+      if (!kind.endsWith('Dir') && files.add(relative(root, path))) changed()
+    })
+    tree.on('error', (error) => listeners.forEach((listener) => listener.onReady?.(explain(error))))
+    // Every commit, reset and checkout adds to the log of HEAD.
+    const logs = join(gitFolders[0] ?? '', 'logs')
+    if (existsSync(logs)) watchFolder(logs, { signal }, changed).on('error', changed)
+    signal.addEventListener('abort', () => (clearTimeout(timer), void tree.close()))
+    await once(tree, 'ready', { signal })
+    return null
+  }
+
+  function end(root: string): void {
+    clearTimeout(watched.get(root)?.linger)
+    watched.get(root)?.stop.abort()
+    watched.delete(root)
+  }
+
+  function watcherOf(root: string): Watched | undefined {
+    const known = watched.get(root)
+    if (known) return known
+    for (const [other, { listeners }] of watched) if (watched.size >= MOST_WATCHED && listeners.size === 0) end(other)
+    if (watched.size >= MOST_WATCHED) return undefined
+    const [listeners, stop] = [new Set<WatchListener>(), new AbortController()]
+    return watched.set(root, { listeners, stop, ready: start(root, listeners, stop.signal).catch(explain) }).get(root)
+  }
+
+  return {
+    /** For a folder that has been moved away, where a watcher would follow it. */
+    end,
+
+    /** Returns what ends the lease. */
+    lease(root: string, listener: WatchListener): () => void {
+      const entry = watcherOf(root)
+      if (!entry) {
+        listener.onReady?.(`${MOST_WATCHED} worktrees are being watched already`)
+        return () => undefined
+      }
+      clearTimeout(entry.linger)
+      entry.listeners.add(listener)
+      void entry.ready.then((problem) => entry.listeners.has(listener) && listener.onReady?.(problem))
+      return () => {
+        const isLast = entry.listeners.delete(listener) && entry.listeners.size === 0
+        if (isLast && watched.get(root) === entry) entry.linger = setTimeout(() => end(root), LINGER_MS)
+      }
+    },
+  }
 }

@@ -1,0 +1,71 @@
+import { execFileSync } from 'node:child_process'
+import { readdirSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { test } from '../../../test/fixtures'
+import { addPuppet, tokenOf } from '../../../test/puppet'
+import { until, writeFiles } from '../../../test/sandbox'
+
+test('a stale write of a note is merged or refused, never a silent overwrite', async ({ sennit, repo }) => {
+  const order = addPuppet(sennit)
+  const { worktreePath } = await sennit.call('session.create', { name: 'a', repo })
+  const agent = await sennit.connect(await tokenOf(sennit, order, 'a'))
+  await sennit.run(['notes', 'set'], { cwd: worktreePath, input: '\uFEFF# Plan\r\none\r\ntwo\r\n' })
+  await expect(agent.call('notes.write', { text: 'mine' })).rejects.toThrow(/not read/)
+  await expect(agent.call('notes.write', { text: 'mine', force: true })).rejects.toMatchObject({ code: 'forbidden' })
+
+  await agent.call('notes.get', {})
+  await sennit.cli('notes', 'set', '--session', 'a', '# Plan\nONE\ntwo')
+  expect((await agent.call('notes.write', { text: '# Plan\none\nTWO\n' })).text).toBe('# Plan\nONE\nTWO\n')
+  expect((await agent.call('notes.write', { text: '# Plan\none\nTWO\nthree\n' })).text).toBe(
+    '# Plan\nONE\nTWO\nthree\n',
+  )
+  await expect(agent.call('notes.write', { text: '# Plan\nuno\nTWO\nthree\n' })).rejects.toThrow(/same lines/)
+
+  await Promise.all(
+    Array.from({ length: 20 }, (_, n) =>
+      sennit.call('notes.write', { worktree: 'a', text: `line ${n}`, append: true }),
+    ),
+  )
+  process.kill((await sennit.call('engine.status')).pid, 'SIGKILL')
+  expect((await until(() => sennit.cli('notes', 'get', '--session', 'a'))).match(/^line \d+$/gm)).toHaveLength(20)
+  const log = await sennit.json('notes', 'log', '--session', 'a')
+  expect(await sennit.cli('notes', 'get', '--session', 'a', '--at', log.at(-1).version)).toBe('# Plan\nONE\ntwo\n')
+  await sennit.call('session.fork', { session: 'a', name: 'b' })
+  expect(await until(() => sennit.cli('notes', 'get', '--session', 'b'))).toContain('line 19')
+})
+
+test('the store keeps exact bytes for each repository, and no key leaves its folder', async ({ sennit, repo }) => {
+  const bytes = Buffer.from([0xef, 0xbb, 0xbf, 0, 0xff, 13, 10, 27])
+  writeFiles(sennit.root, { 'blob.bin': bytes })
+  const store = (...args) => sennit.run(['store', ...args], { cwd: repo })
+  await store('put', 'data/blob.bin', '--file', join(sennit.root, 'blob.bin'))
+  expect(execFileSync('sennit', ['store', 'get', 'data/blob.bin'], { cwd: repo, env: sennit.env })).toEqual(bytes)
+  expect((await store('get', 'data/blob.bin', '--shared')).code).toBe(1)
+  expect((await store('get', 'data/blob.bin', '--repo', sennit.repo('web'))).code).toBe(1)
+
+  await Promise.all(
+    Array.from({ length: 20 }, (_, n) => sennit.call('store.append', { repo, key: 'log.jsonl', line: `{"n":${n}}` })),
+  )
+  expect(new Set((await store('get', 'log.jsonl')).stdout.trim().split('\n')).size).toBe(20)
+  await store('rm', 'log.jsonl')
+  const [{ version }] = JSON.parse((await store('log', 'log.jsonl', '--json')).stdout)
+  expect((await store('get', 'log.jsonl', '--at', version)).stdout).toContain('{"n":19}')
+
+  const folder = readdirSync(sennit.paths.store).find((name) => name.startsWith('api-'))
+  symlinkSync(sennit.home, join(sennit.paths.store, folder, 'out'))
+  for (const key of [
+    '../x',
+    '/x',
+    'a//b',
+    '.GIT/config',
+    'out/x',
+    'data',
+    'data/blob.bin/x',
+    'Data/other',
+    'data/BLOB.bin',
+  ]) {
+    await expect(sennit.call('store.put', { repo, key, value: 'x' }), key).rejects.toThrow(key)
+  }
+  expect(JSON.parse((await store('list', '--json')).stdout)).toMatchObject([{ key: 'data/blob.bin', bytes: 8 }])
+})

@@ -1,0 +1,130 @@
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Revision } from '../../shared/contract/documents'
+import type { Git, GitOptions } from '../platform/git'
+import { keyedQueue } from '../platform/keyed-queue'
+import { logFailure } from '../platform/log'
+
+/** Writes are committed together this long after the first, since a commit for each append grows quadratically. */
+const BATCH_MS = 3000
+/** No commit takes this long, so such a lock was left by a crash. */
+const STALE_LOCK_MS = 60_000
+const MAX_REVISIONS = 500
+
+export type History = ReturnType<typeof createHistory>
+
+/** The git history of a folder, kept in `gitFolder`. The user's git settings play no part, so bytes stay exact. */
+export function createHistory(git: Git, folder: string, gitFolder: string) {
+  const where = { GIT_DIR: gitFolder, GIT_WORK_TREE: folder, GIT_LITERAL_PATHSPECS: '1' }
+  const own = { ...where, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
+  const as = (name: string) => ({
+    GIT_AUTHOR_NAME: name,
+    GIT_COMMITTER_NAME: name,
+    GIT_AUTHOR_EMAIL: '',
+    GIT_COMMITTER_EMAIL: '',
+  })
+  const run = (args: string[], options: GitOptions = {}) =>
+    git.run(folder, args, { ...options, env: { ...own, ...as('user'), ...options.env } })
+  const must = (args: string[], options: GitOptions = {}) =>
+    git(folder, args, { ...options, env: { ...own, ...as('user'), ...options.env } })
+  const inOrder = keyedQueue()
+  /** Who last wrote each key that is not committed yet. */
+  const pending = new Map<string, string>()
+  let timer: NodeJS.Timeout | undefined
+
+  async function create(): Promise<void> {
+    if (existsSync(join(gitFolder, 'info/attributes'))) return
+    mkdirSync(join(gitFolder, 'info'), { recursive: true })
+    await git(gitFolder, ['init', '--quiet', '--bare', '--template=', '--object-format=sha1', '--initial-branch=main'])
+    await git(gitFolder, ['config', 'core.bare', 'false'])
+    writeFileSync(join(gitFolder, 'info/attributes'), '* -text -filter -ident -working-tree-encoding\n')
+  }
+
+  async function commitPending(): Promise<void> {
+    // A folder that has vanished is offered for restore, and never recorded as deletions.
+    if (pending.size === 0 || !existsSync(folder)) return
+    await create()
+    const lock = join(gitFolder, 'index.lock')
+    if (Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > STALE_LOCK_MS) rmSync(lock)
+    for (const by of new Set(pending.values())) {
+      const keys = [...pending].flatMap(([key, author]) => (author === by ? key : []))
+      for (const key of keys) pending.delete(key)
+      try {
+        await must(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
+          input: `${keys.join('\0')}\0`,
+        })
+        // It exits with 1 when the files are as they were.
+        await run(
+          [
+            'commit',
+            '--quiet',
+            '--untracked-files=no',
+            '-m',
+            `Update ${keys.length > 1 ? `${keys.length} files` : keys[0]}`,
+          ],
+          { env: as(by) },
+        )
+      } catch (error) {
+        for (const key of keys) if (!pending.has(key)) pending.set(key, by)
+        throw error
+      }
+    }
+  }
+
+  function commit(): Promise<void> {
+    clearTimeout(timer)
+    timer = undefined
+    return inOrder('', commitPending)
+  }
+
+  function note(key: string, by: string): void {
+    pending.set(key, by)
+    timer ??= setTimeout(() => void commit().catch(logFailure(`Recording the history of ${folder}`)), BATCH_MS)
+  }
+
+  return {
+    note,
+    commit,
+    pendingAuthor: (key: string) => pending.get(key),
+    /** git on this history. With `asUser` it has the user's settings, which a remote may need. */
+    git: Object.assign(must, { run, asUser: (args: string[]) => git(folder, args, { env: where }) }),
+
+    /** Notes whatever a crash or an outside editor left uncommitted. */
+    reconcile: (isWanted: (key: string) => boolean = () => true) =>
+      inOrder('', async () => {
+        await create()
+        const unstaged = await must(['ls-files', '--others', '--modified', '--deleted', '-z'])
+        const staged = await must(['diff', '--cached', '--name-only', '--no-renames', '-z'])
+        for (const key of `${unstaged}\0${staged}`.split('\0'))
+          if (key && isWanted(key) && !pending.has(key)) note(key, 'user')
+      }),
+
+    /** Latest first, through moves. A deletion has no version of its own and is left out. */
+    async log(key: string, most = MAX_REVISIONS): Promise<Revision[]> {
+      await commit()
+      const { stdout } = await run([
+        'log',
+        `-${most}`,
+        '--follow',
+        '--raw',
+        '--no-abbrev',
+        '--format=%x00%an%x00%aI',
+        '--',
+        key,
+      ])
+      return [...stdout.toString().matchAll(/\0(.*)\0(.*)\n+:\d+ \d+ \w+ (\w+) [^D]/g)].map(
+        ([, by = '', at = '', version = '']) => ({
+          version,
+          by,
+          at: new Date(at).toISOString(),
+        }),
+      )
+    },
+
+    async read(version: string): Promise<Buffer | null> {
+      if (!/^[0-9a-f]{7,40}$/.test(version)) return null
+      const { code, stdout } = await run(['cat-file', 'blob', version])
+      return code === 0 ? stdout : null
+    },
+  }
+}

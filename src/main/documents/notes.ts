@@ -1,0 +1,100 @@
+import { statSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Note } from '../../shared/contract/documents'
+import { SennitError } from '../../shared/errors'
+import { logFailure } from '../platform/log'
+import { privateFolder } from '../platform/paths'
+import type { Platform } from '../platform/platform'
+import { mergedOrRefused, versionedFolder, versionOf, type VersionedFolder } from './versioned-folder'
+
+const MAX_NOTE_BYTES = 1_000_000
+const EMPTY = versionOf('')
+
+interface Write {
+  text: string
+  append?: boolean
+  version?: string
+  force?: boolean
+}
+
+const keyOf = (worktreeId: string) => `${worktreeId}.md`
+
+/** One Markdown file for each worktree. */
+export function createNotes({ git, events, paths }: Platform) {
+  let opened: VersionedFolder | undefined
+  const editors = new Map<string, string>()
+  /** The version that each reader last saw of each note, which stands in when a write names none. */
+  const seen = new Map<string, Map<string, string>>()
+
+  function folder(): VersionedFolder {
+    if (opened) return opened
+    opened = versionedFolder(git, privateFolder(paths.notes))
+    opened.history.reconcile((key) => key.endsWith('.md')).catch(logFailure('Opening the notes'))
+    return opened
+  }
+
+  const fileOf = (worktreeId: string) => statSync(join(paths.notes, keyOf(worktreeId)), { throwIfNoEntry: false })
+  const contentOf = (worktreeId: string) => (fileOf(worktreeId) && folder().read(keyOf(worktreeId))) ?? Buffer.alloc(0)
+
+  async function editorOf(worktreeId: string): Promise<string | null> {
+    if (!fileOf(worktreeId)) return null
+    return editors.get(worktreeId) ?? (await folder().history.log(keyOf(worktreeId), 1))[0]?.by ?? null
+  }
+
+  async function get(worktreeId: string, reader: string, earlier?: string): Promise<Note> {
+    const editedBy = await editorOf(worktreeId)
+    const content = earlier ? await folder().readVersion(earlier) : contentOf(worktreeId)
+    const version = content.length > 0 ? folder().remember(content) : EMPTY
+    if (!earlier) seen.set(worktreeId, (seen.get(worktreeId) ?? new Map<string, string>()).set(reader, version))
+    return {
+      worktreeId,
+      text: content.toString(),
+      version,
+      editedBy,
+      editedAt: fileOf(worktreeId)?.mtime.toISOString() ?? null,
+    }
+  }
+
+  async function replacement(worktreeId: string, { text, version, force }: Write, by: string): Promise<string> {
+    const current = contentOf(worktreeId).toString()
+    if (force || current === '') return text
+    const base = version ?? seen.get(worktreeId)?.get(by)
+    if (base) return mergedOrRefused('these notes', (await folder().readVersion(base)).toString(), text, current)
+    throw new SennitError('conflict', 'These notes hold text that you have not read.', {
+      hint: 'Read them first, or append. A person can replace them with --force.',
+    })
+  }
+
+  events.on((event) => {
+    if (event.type !== 'trash:erased') return
+    for (const id of event.worktreeIds) {
+      for (const map of [seen, editors]) map.delete(id)
+      if (fileOf(id))
+        folder()
+          .change('sennit', (writer) => writer.remove(keyOf(id)))
+          .catch(logFailure('Erasing notes'))
+    }
+  })
+
+  return {
+    get,
+    exist: (worktreeId: string) => (fileOf(worktreeId)?.size ?? 0) > 0,
+    log: (worktreeId: string) => folder().history.log(keyOf(worktreeId)),
+
+    write: (worktreeId: string, write: Write, by: string): Promise<Note> =>
+      folder().change(by, async (writer) => {
+        const text = write.append ? write.text : await replacement(worktreeId, write, by)
+        if (Buffer.byteLength(text) + (write.append ? (fileOf(worktreeId)?.size ?? 0) : 0) > MAX_NOTE_BYTES) {
+          throw new SennitError('limit', 'Notes hold at most 1 MB.', { hint: 'Put long findings in the store.' })
+        }
+        if (write.append) writer.append(keyOf(worktreeId), text)
+        else await writer.put(keyOf(worktreeId), text)
+        editors.set(worktreeId, by)
+        // The writer knows only what it wrote, not what was merged in or was there before.
+        const note = await get(worktreeId, '')
+        if (!write.append) seen.get(worktreeId)?.set(by, folder().remember(Buffer.from(write.text)))
+        events.commit({ type: 'note:changed', worktreeId, version: note.version, by })
+        return note
+      }),
+  }
+}

@@ -1,0 +1,147 @@
+import { createHash } from 'node:crypto'
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmdirSync,
+  rmSync,
+  writeSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { SennitError } from '../../shared/errors'
+import { mergeText } from '../../shared/merge-text'
+import type { Git } from '../platform/git'
+import { keyedQueue } from '../platform/keyed-queue'
+import { createHistory } from './history'
+import { pathOfKey, refuseCaseClash } from './keys'
+
+/** Versions that may not be committed yet are kept in memory up to this size, to merge from. */
+const RECENT_BYTES = 8_000_000
+
+/** The id that git gives the same content. */
+export function versionOf(content: Buffer | string): string {
+  return createHash('sha1')
+    .update(`blob ${Buffer.byteLength(content)}\0`)
+    .update(content)
+    .digest('hex')
+}
+
+/** Each call returns once the change is durably in the file. */
+export interface Writer {
+  put(key: string, content: Buffer | string): Promise<void>
+  /** Adds whole lines. */
+  append(key: string, text: string): void
+  remove(key: string): Promise<void>
+}
+
+function withFile(path: string, flags: string, use: (descriptor: number) => void): void {
+  const descriptor = openSync(path, flags)
+  try {
+    use(descriptor)
+    fsyncSync(descriptor)
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+export type VersionedFolder = ReturnType<typeof versionedFolder>
+
+/** Plain files with a git history and one write queue. Notes, the store and knowledge bases are each one of these. */
+export function versionedFolder(git: Git, folder: string, gitFolder = join(folder, '.git')) {
+  const history = createHistory(git, folder, gitFolder)
+  const inOrder = keyedQueue()
+  const recent = new Map<string, Buffer>()
+  let recentBytes = 0
+
+  function read(key: string): Buffer | null {
+    const path = pathOfKey(folder, key)
+    return existsSync(path) ? readFileSync(path) : null
+  }
+
+  function prepare(key: string): string {
+    const path = pathOfKey(folder, key)
+    if (existsSync(path)) return path
+    refuseCaseClash(folder, key)
+    mkdirSync(dirname(path), { recursive: true })
+    return path
+  }
+
+  function writerFor(by: string): Writer {
+    return {
+      async put(key, content) {
+        // What someone else wrote must reach the history before it is replaced.
+        if ((history.pendingAuthor(key) ?? by) !== by) await history.commit()
+        const path = prepare(key)
+        writeFileAtomic.sync(path, content)
+        withFile(dirname(path), 'r', () => history.note(key, by))
+      },
+      append(key, text) {
+        withFile(prepare(key), 'a+', (descriptor) => {
+          const { size } = fstatSync(descriptor)
+          const last = Buffer.from('\n')
+          if (size > 0) readSync(descriptor, last, 0, 1, size - 1)
+          writeSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${text}${text.endsWith('\n') ? '' : '\n'}`)
+        })
+        history.note(key, by)
+      },
+      async remove(key) {
+        await history.commit()
+        const path = pathOfKey(folder, key)
+        rmSync(path, { force: true })
+        for (
+          let parent = dirname(path);
+          parent !== folder && readdirSync(parent).length === 0;
+          parent = dirname(parent)
+        )
+          rmdirSync(parent)
+        history.note(key, by)
+      },
+    }
+  }
+
+  async function readVersion(version: string): Promise<Buffer> {
+    const content = version === versionOf('') ? Buffer.alloc(0) : (recent.get(version) ?? (await history.read(version)))
+    if (content) return content
+    throw new SennitError('conflict', `Version ${version} is not on record.`, { hint: 'Read it again, and edit that.' })
+  }
+
+  return {
+    path: folder,
+    history,
+    read,
+    readVersion,
+
+    /** Names a content that is being handed out, and keeps it for a while to merge from. */
+    remember(content: Buffer): string {
+      const version = versionOf(content)
+      if (!recent.delete(version)) recentBytes += content.length
+      recent.set(version, content)
+      for (const [oldest, { length }] of recent) {
+        if (recentBytes <= RECENT_BYTES) break
+        recent.delete(oldest)
+        recentBytes -= length
+      }
+      return version
+    },
+
+    /** Runs while nothing else changes the folder, so what it reads holds until it has written. */
+    change: <T>(by: string, task: (writer: Writer) => Promise<T> | T): Promise<T> =>
+      inOrder('', async () => task(writerFor(by))),
+  }
+}
+
+/** An edit of `base`, joined with what has been written since. Never an overwrite. */
+export function mergedOrRefused(what: string, base: string, edited: string, current: string): string {
+  const { text, clean } = mergeText(base, edited, current)
+  if (clean) return text
+  throw new SennitError('conflict', `Someone else has changed the same lines of ${what}.`, {
+    hint: 'Read it again, and edit that.',
+  })
+}

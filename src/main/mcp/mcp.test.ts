@@ -1,0 +1,95 @@
+import { readFileSync } from 'node:fs'
+import { Client } from '@modelcontextprotocol/sdk/client/index.js'
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
+import { expect } from 'vitest'
+import { test } from '../../../test/fixtures'
+import { addPuppet, tokenOf } from '../../../test/puppet'
+import { contract } from '../../shared/contract'
+import { toolsPage } from './reference'
+
+async function connected(transport) {
+  const client = new Client({ name: 'test', version: '1' })
+  await client.connect(transport)
+  const use = async (name, input = {}) => {
+    const { content, isError } = await client.callTool({ name, arguments: input })
+    if (isError) throw new Error(content[0].text)
+    return content[0].text
+  }
+  return { client, use }
+}
+
+test('the reference page lists the tools as they are (`npm run docs` rewrites it)', () => {
+  expect(readFileSync('docs/mcp-reference.md', 'utf8')).toBe(toolsPage())
+})
+
+test("the official client uses an agent's tools over HTTP, across an engine restart", async ({ sennit, repo }) => {
+  const order = addPuppet(sennit)
+  await sennit.call('session.create', { name: 'lead', repo })
+  const url = new URL('/mcp', (await sennit.call('browser.access')).origin)
+  const headers = { authorization: `Bearer ${await tokenOf(sennit, order, 'lead')}` }
+  await expect(connected(new StreamableHTTPClientTransport(url))).rejects.toThrow(/token/)
+  const { client, use } = await connected(new StreamableHTTPClientTransport(url, { requestInit: { headers } }))
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['create_session', 'read_notes']),
+  )
+
+  const { path } = JSON.parse(await use('create_worktree', { branch: 'feature/page' }))
+  await use('create_session', { name: 'page', worktree: path, prompt: 'Build it' })
+  await sennit.cli('engine', 'restart')
+  order('page', 'echo x > new.txt; report working; report done "" "Built."')
+  expect(JSON.parse(await use('wait_for_sessions'))).toMatchObject([{ name: 'page', lastReply: 'Built.' }])
+  expect(JSON.parse(await use('get_git_status', { worktree: 'page' })).files).toMatchObject([
+    { path: 'new.txt', added: 1 },
+  ])
+  await expect(use('create_session', { agent: 'shell' })).rejects.toThrow(/cannot start a shell.*own tools/)
+  await expect(use('link_worktree', { worktree: 'page', write: true })).rejects.toThrow(/Only a person/)
+  await expect(use('link_worktree', { worktree: sennit.repo('private') })).rejects.toThrow(/Only a person/)
+  await client.close()
+})
+
+test('`sennit mcp` serves the same tools to any client, as the user in its folder', async ({ sennit, repo }) => {
+  const { client, use } = await connected(
+    new StdioClientTransport({ command: 'sennit', args: ['mcp'], env: sennit.env, cwd: repo }),
+  )
+  await use('store_put', { key: 'a.md', value: 'kept' })
+  expect(await sennit.cli('store', 'get', 'a.md', '--repo', repo)).toBe('kept')
+  await expect(use('store_get', {})).rejects.toThrow(/key/)
+  await client.close()
+})
+
+/** What an agent may call without controlling its target. Anything added to the contract must be put on one side. */
+const OPEN_TO_AGENTS =
+  /^(state\.get|events\.follow|engine\.status|agent\.list|project\.(add|list|branches|commands)|worktree\.(list|create|status)|session\.(create|fork|list|get|logs|wait|select)|trash\.(list|size)|message\.(send|read|ack|subscribe|unread)|topic\.list|notes\.\w+|store\.\w+)$/
+
+test('every operation has a rule, and an agent is refused all that are for people', async ({ sennit, repo }) => {
+  const order = addPuppet(sennit, '[orchestrator]\nenabled = true\n[limits]\ndepth = 1\nlive_sessions = 5')
+  await sennit.call('session.create', { name: 'a', repo })
+  await sennit.cli('orchestrator', '--background')
+  const [agent, orchestrator] = await Promise.all(
+    ['a', 'orchestrator'].map(async (name) => sennit.connect(await tokenOf(sennit, order, name))),
+  )
+  for (const [name, { access, tool, input }] of Object.entries(contract)) {
+    expect([name, access === 'anyone' || access === 'unconfined']).toEqual([name, OPEN_TO_AGENTS.test(name)])
+    if (access === 'controller') expect(Object.keys(input.shape).join(), name).toMatch(/\bsessions?\b/)
+    if (access !== 'people') continue
+    expect(tool, name).toBeUndefined()
+    for (const client of [agent, orchestrator])
+      await expect(client.call(name, {}), name).rejects.toMatchObject({ code: 'forbidden' })
+  }
+  await orchestrator.call('session.setSummary', { session: 'a', text: 'mine to set' })
+  await sennit.cli('rename', 'orchestrator', 'former')
+  await expect(agent.call('session.rename', { session: 'a', name: 'Orchestrator' })).rejects.toMatchObject({
+    code: 'forbidden',
+  })
+
+  const made = await Promise.allSettled(
+    Array.from({ length: 8 }, (_, n) => agent.call('session.create', { name: `c${n}` })),
+  )
+  const children = made.flatMap(({ value }) => value ?? [])
+  expect(children).toHaveLength(3)
+  await expect(sennit.call('session.create', {}, await tokenOf(sennit, order, children[0].name))).rejects.toThrow(
+    /1 levels deep/,
+  )
+  expect(await sennit.cli('msg', 'inbox')).toMatch(/5 sessions are live[^]*levels deep/)
+})

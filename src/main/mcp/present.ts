@@ -1,0 +1,51 @@
+import type { OperationName, Output } from '../../shared/contract'
+import type { Session } from '../../shared/session'
+
+/** About 15,000 tokens, which is under what agents accept from a tool. */
+const MOST_CHARACTERS = 60_000
+
+function brief({
+  id,
+  name,
+  agent,
+  status,
+  attention,
+  summary,
+  activity,
+  lastReply,
+  branch,
+  worktreePath,
+  parent,
+  exitCode,
+}: Session) {
+  const needsTheUser = attention && [attention.text, attention.detail?.slice(0, 500)].filter(Boolean).join(': ')
+  return { id, name, agent, status, needsTheUser, summary, activity, lastReply, branch, worktreePath, parent, exitCode }
+}
+
+/** What a model needs of an output, where that is less than all of it. */
+const PRESENTERS: { [Name in OperationName]?: (output: Output<Name>) => unknown } = {
+  'session.create': brief,
+  'session.fork': brief,
+  'session.stop': brief,
+  'session.list': (sessions) => sessions.map(brief),
+  'session.wait': (sessions) => sessions.map(brief),
+  'session.setSummary': () => 'Set.',
+  'link.add': () => 'Linked.',
+  'worktree.create': ({ path, branch, setup }) => ({ path, branch, setup }),
+  'notes.get': ({ text, version }) => ({ text, version }),
+  'notes.write': ({ version }) => ({ version }),
+  'store.get': (stored) => (stored.encoding === 'utf8' ? stored.value : stored),
+  'message.read': (messages) =>
+    messages.map(({ id, from, topic, replyTo, body }) => ({ id, from, topic, replyTo, body })),
+}
+
+const withoutEmpty = (key: string, value: unknown) =>
+  key && (value === null || (Array.isArray(value) && value.length === 0)) ? undefined : value
+
+export function present(operation: OperationName, output: unknown): string {
+  const presenter = PRESENTERS[operation]
+  const value: unknown = presenter ? Reflect.apply(presenter, undefined, [output]) : output
+  const text = typeof value === 'string' ? value : value === null ? 'Done.' : JSON.stringify(value, withoutEmpty)
+  if (text.length <= MOST_CHARACTERS) return text
+  return `${text.slice(0, MOST_CHARACTERS)}\n[Cut: ${text.length - MOST_CHARACTERS} more characters. Ask for less, or use the sennit command.]`
+}

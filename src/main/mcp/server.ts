@@ -1,0 +1,55 @@
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
+import { version } from '../../../package.json'
+import type { OperationName } from '../../shared/contract'
+import { explain } from '../../shared/errors'
+import { present } from './present'
+import { TOOLS } from './tools'
+
+/** Agents give up on a tool after a minute. */
+const LONGEST_WAIT_MS = 45_000
+
+const INSTRUCTIONS = `Sennit runs you beside other coding agents, each in its own git worktree.
+To delegate: write the plan with write_notes, call create_session for each part with a prompt that stands alone, then wait_for_sessions. \
+Only the user can answer a session that is waiting; keep waiting, or tell them.
+Messages sent to you arrive by themselves, so do not poll. Use set_status to say in a line what you are doing, \
+notes for this worktree's plan and progress, and the store for what should outlive it.`
+
+export type CallOperation = (
+  name: OperationName,
+  input: Record<string, unknown>,
+  signal: AbortSignal,
+) => Promise<unknown>
+
+const reply = (text: string, isError = false) => ({ content: [{ type: 'text' as const, text }], isError })
+
+/** The contract's tools, over any transport. The engine validates their input, as for every other caller. */
+export function mcpServer(call: CallOperation): McpServer {
+  const mcp = new McpServer({ name: 'sennit', version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS })
+  mcp.server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(({ listing }) => listing) }))
+  mcp.server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+    const tool = TOOLS.find(({ listing }) => listing.name === params.name)
+    if (!tool) return reply(`There is no tool called "${params.name}".`, true)
+    const patience = new AbortController()
+    const timer = tool.waits ? setTimeout(() => patience.abort(), LONGEST_WAIT_MS) : undefined
+    try {
+      return reply(
+        present(
+          tool.operation,
+          await call(
+            tool.operation,
+            { ...params.arguments, ...(tool.operation === 'session.logs' && { follow: false }) },
+            AbortSignal.any([signal, patience.signal]),
+          ),
+        ),
+      )
+    } catch (error) {
+      return patience.signal.aborted
+        ? reply('Still running, and nothing has arrived yet. Call again to keep waiting.')
+        : reply(explain(error), true)
+    } finally {
+      clearTimeout(timer)
+    }
+  })
+  return mcp
+}

@@ -1,0 +1,35 @@
+import type { Message } from '../../../shared/contract/messages'
+
+/** Claude Code moves longer context to a file, of which the model sees only the start. */
+const MOST_CHARACTERS = 8000
+/** A terminal in line mode drops what is typed past 4,095 bytes, and 1,024 on macOS. */
+const MOST_TYPED_CHARACTERS = 700
+
+/** Fixed words, so that nothing a sender wrote is ever typed into an agent that has hooks. */
+export const NUDGE = '[Sennit] You have new messages. They are attached to this prompt; if not, call read_messages.'
+
+function heading({ from, topic, replyTo }: Message): string {
+  return `[Message from ${from}${topic ? ` on topic ${topic}` : ''}${replyTo ? `, reply on topic ${replyTo}` : ''}]`
+}
+
+function cut({ id }: Message, body: string, most: number): string {
+  return body.length <= most
+    ? body
+    : `${body.slice(0, most)}… [cut: read message ${id} whole with read_messages or \`sennit msg inbox\`]`
+}
+
+/** As many of the messages as fit, and always the first. Quoting keeps a body from passing for another heading. */
+export function asContext(messages: Message[]): { text: string; ids: number[] } {
+  const parts: string[] = []
+  for (const message of messages) {
+    const part = `${heading(message)}\n${cut(message, message.body.replaceAll(/^/gm, '> '), MOST_CHARACTERS)}`
+    if (parts.length > 0 && [...parts, part].join('').length > MOST_CHARACTERS) break
+    parts.push(part)
+  }
+  return { text: parts.join('\n\n'), ids: messages.slice(0, parts.length).map(({ id }) => id) }
+}
+
+/** One line, which cannot begin with `!` or `/` and holds no control character. */
+export function asTyped(message: Message): string {
+  return `${heading(message)} ${cut(message, message.body.replaceAll(/[\p{Cc}\s]+/gu, ' ').trim(), MOST_TYPED_CHARACTERS)}`
+}

@@ -1,0 +1,152 @@
+import type { Message } from '../../shared/contract/messages'
+import type { Database } from '../platform/database'
+
+export const messagesSchema = `
+CREATE TABLE messages (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, "from" TEXT NOT NULL, fromId TEXT, "to" TEXT, toId TEXT, topic TEXT,
+  replyTo TEXT, state TEXT, quiet INTEGER NOT NULL, createdAt TEXT NOT NULL, body TEXT NOT NULL
+);
+CREATE INDEX messages_in_topic ON messages (topic) WHERE toId IS NULL;
+CREATE INDEX messages_to ON messages (toId) WHERE toId IS NOT NULL;
+CREATE INDEX messages_from ON messages (fromId) WHERE fromId IS NOT NULL;
+CREATE INDEX messages_unread ON messages (toId) WHERE state != 'read';
+CREATE INDEX messages_queued ON messages (toId) WHERE state = 'queued';
+CREATE TABLE topics (name TEXT PRIMARY KEY, messages INTEGER NOT NULL, latest INTEGER NOT NULL);
+CREATE TABLE read_positions (
+  topic TEXT, reader TEXT, position INTEGER NOT NULL DEFAULT 0, subscribed INTEGER NOT NULL DEFAULT 0,
+  PRIMARY KEY (topic, reader)
+);`
+
+/** `toId` is a session's id or `user`. */
+export type Row = Omit<Message, 'id'> & { toId: string | null; quiet: 0 | 1 }
+
+export interface Query {
+  topic?: string
+  all: boolean
+  after: number
+  since?: string
+  limit: number
+}
+
+const COLUMNS = 'id, "from", fromId, "to", topic, body, replyTo, state, createdAt'
+/** Counting stops here, so that a long backlog costs no more than a short one. */
+const MOST_COUNTED = 1000
+/** One reply holds no more than this, and at least one message. */
+const MOST_CHARACTERS = 4_000_000
+
+export type MessageTable = ReturnType<typeof messageTable>
+
+export function messageTable(db: Database) {
+  const select = (from: string) => {
+    const statement = db.prepare<unknown[], Message>(`SELECT ${COLUMNS} FROM ${from} LIMIT ?`)
+    return (...values: unknown[]) => {
+      const messages: Message[] = []
+      let characters = 0
+      for (const message of statement.iterate(...values))
+        if (messages.push(message) && (characters += message.body.length) > MOST_CHARACTERS) break
+      return messages
+    }
+  }
+  const count = (from: string) => {
+    const statement = db
+      .prepare<unknown[], number>(`SELECT count(*) FROM (SELECT 1 FROM ${from} LIMIT ${MOST_COUNTED})`)
+      .pluck()
+    return (...values: unknown[]) => statement.get(...values) ?? 0
+  }
+  const UNREAD = "messages INDEXED BY messages_unread WHERE state != 'read' AND toId = ?"
+  const QUEUED = "messages INDEXED BY messages_queued WHERE state = 'queued' AND toId = ?"
+  const IN_TOPIC = 'messages INDEXED BY messages_in_topic WHERE toId IS NULL AND topic = ?'
+  const ONWARDS = 'AND id > ? AND createdAt >= ? ORDER BY id'
+  const [unread, inbox, inTopic] = [
+    select(`${UNREAD} ${ONWARDS}`),
+    select(`messages WHERE toId = ? ${ONWARDS}`),
+    select(`${IN_TOPIC} ${ONWARDS}`),
+  ]
+  const latest = (where: string) => select(`${where} ORDER BY id DESC`)
+  const insert =
+    db.prepare<Row>(`INSERT INTO messages ("from", fromId, "to", toId, topic, replyTo, state, quiet, createdAt, body)
+    VALUES (@from, @fromId, @to, @toId, @topic, @replyTo, @state, @quiet, @createdAt, @body)`)
+  const grow = db.prepare(
+    'INSERT INTO topics VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET messages = messages + 1, latest = excluded.latest',
+  )
+  const mark = db.prepare("UPDATE messages SET state = ? WHERE id = ? AND toId = ? AND state != 'read'")
+  const advance = db.prepare(
+    'INSERT INTO read_positions VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET position = max(position, excluded.position)',
+  )
+  const subscribe = db.prepare(
+    'INSERT INTO read_positions VALUES (?, ?, 0, ?) ON CONFLICT DO UPDATE SET subscribed = excluded.subscribed',
+  )
+  const position = db
+    .prepare<string[], number>('SELECT position FROM read_positions WHERE topic = ? AND reader = ?')
+    .pluck()
+  const subscribers = db
+    .prepare<[string], string>('SELECT reader FROM read_positions WHERE topic = ? AND subscribed')
+    .pluck()
+  const waking = db.prepare<[string], number>(`SELECT id FROM ${QUEUED} AND NOT quiet ORDER BY id DESC LIMIT 1`).pluck()
+  const countAfter = count(`${IN_TOPIC} AND id > ?`)
+  const positionOf = (topic: string, reader: string) => position.get(topic, reader) ?? 0
+
+  return {
+    add(row: Row): number {
+      const id = Number(insert.run(row).lastInsertRowid)
+      if (row.toId === null) grow.run(row.topic, id)
+      return id
+    },
+
+    read(reader: string, { topic, all, after, since = '', limit }: Query): Message[] {
+      if (!topic) return (all ? inbox : unread)(reader, after, since, limit)
+      return inTopic(topic, all ? after : Math.max(after, positionOf(topic, reader)), since, limit)
+    },
+
+    markRead: db.transaction((reader: string, topic: string | undefined, ids: number[]) => {
+      if (topic) advance.run(topic, reader, Math.max(...ids))
+      else for (const id of ids) mark.run('read', id, reader)
+    }),
+    markDelivered: db.transaction((reader: string, ids: number[]) =>
+      ids.forEach((id) => mark.run('delivered', id, reader)),
+    ),
+
+    queued: select(`${QUEUED} ORDER BY id`),
+    /** The id of the latest queued message that is not quiet. */
+    latestWaking: (reader: string) => waking.get(reader),
+    countQueued: count(QUEUED),
+    countUnread: count(UNREAD),
+    countUnreadIn: (topic: string, reader: string) => countAfter(topic, positionOf(topic, reader)),
+    latestTo: latest('messages WHERE toId = ?'),
+    latestFrom: latest('messages WHERE fromId = ?'),
+    latestIn: latest(IN_TOPIC),
+    latestToAgents: latest("messages NOT INDEXED WHERE toId != 'user'"),
+    subscribersOf: (topic: string) => subscribers.all(topic),
+    subscribe: (topic: string, reader: string, isOn: boolean) => subscribe.run(topic, reader, Number(isOn)),
+    topics: () =>
+      db
+        .prepare<[], { name: string; messages: number }>(
+          'SELECT name, messages FROM topics ORDER BY latest DESC LIMIT 500',
+        )
+        .all(),
+
+    clearTopic: db.transaction((topic: string) => {
+      db.prepare('DELETE FROM topics WHERE name = ?').run(topic)
+      return db.prepare('DELETE FROM messages WHERE toId IS NULL AND topic = ?').run(topic).changes
+    }),
+
+    forget: db.transaction((reader: string) => {
+      db.prepare('DELETE FROM messages WHERE toId = ?').run(reader)
+      db.prepare('DELETE FROM read_positions WHERE reader = ?').run(reader)
+    }),
+
+    /** Old messages go, but for those that their recipient, or anyone who reads their topic, has not read. */
+    prune: db.transaction((before: string) => {
+      const { changes } = db
+        .prepare(
+          `DELETE FROM messages WHERE id < coalesce((SELECT id FROM messages WHERE createdAt >= ? ORDER BY id LIMIT 1), 1e18) AND (state = 'read'
+            OR toId IS NULL AND id <= (SELECT min(position) FROM read_positions WHERE topic = messages.topic))`,
+        )
+        .run(before)
+      if (changes === 0) return
+      db.exec(
+        'UPDATE topics SET messages = (SELECT count(*) FROM messages WHERE toId IS NULL AND topic = name); DELETE FROM topics WHERE messages = 0',
+      )
+    }),
+  }
+}

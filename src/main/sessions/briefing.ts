@@ -1,0 +1,26 @@
+import type { Participants } from './participants'
+import type { SessionRecord } from './record'
+import type { SessionStore } from './store'
+
+/** What an agent is told about itself at each launch, and whenever its conversation starts over. */
+export async function briefingOf(
+  { participants }: { participants: Participants },
+  store: SessionStore,
+  session: SessionRecord,
+): Promise<string> {
+  const { name, worktreePath, branch, includes } = session
+  const [parent, mirrored, source] = [session.parent, session.mirrorOf, session.forkOf].map(
+    (id) => store.byId(id ?? '')?.name,
+  )
+  const identity = [
+    `You are the Sennit session "${name}", working in ${worktreePath}${branch ? ` on branch ${branch}` : ''}.`,
+    parent && `Your parent is "${parent}". It gets your last reply, and send_message with parent reaches it sooner.`,
+    source && `You are a fork of "${source}": work here, not in its folder.`,
+    session.mirrorOf &&
+      `You see the worktree${mirrored ? ` of "${mirrored}"` : ''} read-only; write only in $SENNIT_SCRATCH_PATH.`,
+    includes.length > 0 && `You also work in ${includes.map(({ path }) => path).join(', ')}.`,
+    'Messages from other sessions reach you by themselves, headed [Message from NAME].',
+  ]
+  const others = await Promise.all(participants.briefings.map(async (paragraphOf) => paragraphOf(session)))
+  return [identity.filter(Boolean).join(' '), ...others].filter(Boolean).join('\n\n')
+}

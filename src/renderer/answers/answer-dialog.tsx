@@ -1,3 +1,0 @@
-export function AnswerDialog() {
-  return null
-}
