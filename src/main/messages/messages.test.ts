@@ -29,7 +29,7 @@ test('messages reach parents, descendants and the user, from whoever the token s
   ])
   await sennit.reaches('child', { queuedMessages: 1 })
   await child('msg', 'send', '--parent', 'done\x1b[2J', '--reply-to', 'results')
-  expect(await lead('msg', 'inbox')).toBe('child (reply to results): done\\u001b[2J\n')
+  expect(await lead('msg', 'inbox')).toBe('child (reply to results): done\n')
   expect(lines(await lead('msg', 'inbox', '--ack', '--json'))).toMatchObject([{ from: 'child', replyTo: 'results' }])
   expect(await lead('msg', 'inbox')).toBe('')
   expect(lines(await lead('msg', 'inbox', '--all', '--json'))).toMatchObject([{ state: 'read' }])

@@ -16,7 +16,9 @@ function working(session: Live, message: string | null, hasHooks: boolean): Live
 
 function blocked(session: Live, dialog: StatusReport, hasHooks: boolean): Live {
   const { run } = session.inner
-  const isRepeat = run.dialog?.kind === dialog.kind && run.dialog.message === dialog.message
+  // When a hook that was waiting fails, Claude reports the same dialog again behind a note that says so.
+  const message = dialog.message?.replace(/^PermissionRequest hook failed: .*? · /, '') ?? null
+  const isRepeat = run.dialog?.kind === dialog.kind && run.dialog.message === message
   if (isRepeat && session.status === 'waiting') return session
   // A dialog that asks nothing of the agent's work can also open between turns, and leaves the last result alone.
   const next = dialog.kind === null && !run.inputPending ? session : working(session, null, hasHooks)

@@ -10,6 +10,8 @@ import { wakeLimit } from './wake-limit'
 import { asContext, asTyped, NUDGE } from './wording'
 
 const MOST_AT_ONCE = 50
+/** A person's Enter empties the prompt a moment before the agent says that it is working on it. */
+const AFTER_KEYS_MS = 5000
 
 /** Gets queued messages into agents: through a hook while they work, and at their prompt when they rest. */
 export function deliverMessages(services: SessionNeeds & { sessions: Sessions; messages: Messages }): void {
@@ -21,7 +23,14 @@ export function deliverMessages(services: SessionNeeds & { sessions: Sessions; m
   /** The message for which each session was last nudged. If hooks are off, another nudge would do no better. */
   const nudgedFor = new Map<string, number>()
   const beingWoken = new Set<string>()
-  const heldBack = new Map<string, NodeJS.Timeout | null>()
+  /** Those of whose being held back the user has been told. */
+  const heldBack = new Set<string>()
+  const retries = new Map<string, NodeJS.Timeout>()
+
+  function wakeLater(id: string, waitMs: number): void {
+    clearTimeout(retries.get(id))
+    retries.set(id, setTimeout(() => (retries.delete(id), wakeIfResting(id)), waitMs))
+  }
 
   function delivered(id: string, ids: number[]): void {
     table.markDelivered(id, ids)
@@ -39,11 +48,8 @@ export function deliverMessages(services: SessionNeeds & { sessions: Sessions; m
         `${cause} Further ones wait their turn. If agents are answering each other in a loop, stop one.`,
       )
     }
-    if (!heldBack.get(id))
-      heldBack.set(
-        id,
-        setTimeout(() => (heldBack.set(id, null), wakeIfResting(id)), waitMs),
-      )
+    heldBack.add(id)
+    wakeLater(id, waitMs)
     return false
   }
 
@@ -80,7 +86,11 @@ export function deliverMessages(services: SessionNeeds & { sessions: Sessions; m
     const latest = table.latestWaking(id)
     if (!latest || beingWoken.has(id) || nudgedFor.get(id) === latest) return
     const session = store.byId(id)
-    if (!session || !isAtEmptyPrompt(session) || !mayWake(session)) return
+    if (!session || !isAtEmptyPrompt(session)) return
+    const lastInputAt = monitor.terminalOf(id)?.lastInputAt ?? 0
+    const unsettledMs = lastInputAt > Date.parse(session.changedAt) ? lastInputAt + AFTER_KEYS_MS - Date.now() : 0
+    if (unsettledMs > 0) return wakeLater(id, unsettledMs)
+    if (!mayWake(session)) return
     beingWoken.add(id)
     // At once, so that whoever waits for the session next finds it running.
     monitor.signal(id, { type: 'typed' })
