@@ -1,4 +1,7 @@
+import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
@@ -56,6 +59,20 @@ test('`sennit mcp` serves the same tools to any client, as the user in its folde
   expect(await sennit.cli('store', 'get', 'a.md', '--repo', repo)).toBe('kept')
   await expect(use('store_get', {})).rejects.toThrow(/key/)
   await client.close()
+})
+
+test('the official inspector lists and calls the tools', async ({ sennit, repo }) => {
+  await sennit.call('session.create', { name: 'a', repo, agent: 'shell' })
+  // It looks for its own package.json from the current folder.
+  const cwd = dirname(createRequire(import.meta.url).resolve('@modelcontextprotocol/inspector-cli'))
+  const inspect = (...args) =>
+    execFileSync('node', ['cli.js', '--cli', 'sennit', 'mcp', '--method', ...args], {
+      cwd,
+      env: sennit.env,
+      stdio: 'pipe',
+    }).toString()
+  expect(JSON.parse(inspect('tools/list')).tools.map(({ name }) => name)).toContain('get_sessions')
+  expect(inspect('tools/call', '--tool-name', 'get_sessions')).toContain('shell')
 })
 
 /** What an agent may call without controlling its target. Anything added to the contract must be put on one side. */

@@ -12,7 +12,7 @@ export function AnswerControls({ session, attention }: { session: Session; atten
   const { busy, problem, start } = useWork()
   const send = (given: Given) => start(() => answer(session, given))
   const isPermission = attention.kind === 'permission'
-  const hasSeveral = !isPermission && attention.detail !== undefined
+  const hasSeveral = !isPermission && (attention.detail?.startsWith('Then: ') ?? false)
   const hint = isPermission ? 'Deny, saying why…' : hasSeveral ? 'Reply, a line for each question…' : 'Reply…'
   return (
     <fieldset

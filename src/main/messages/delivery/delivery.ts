@@ -29,7 +29,10 @@ export function deliverMessages(services: SessionNeeds & { sessions: Sessions; m
 
   function wakeLater(id: string, waitMs: number): void {
     clearTimeout(retries.get(id))
-    retries.set(id, setTimeout(() => (retries.delete(id), wakeIfResting(id)), waitMs))
+    retries.set(
+      id,
+      setTimeout(() => (retries.delete(id), wakeIfResting(id)), waitMs),
+    )
   }
 
   function delivered(id: string, ids: number[]): void {
