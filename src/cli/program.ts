@@ -25,6 +25,7 @@ const GROUPS: [names: string[], load: () => Promise<{ register: Register }>][] =
   [['link', 'unlink'], () => import('./commands/link')],
   [['mcp'], () => import('./commands/mcp')],
   [['orchestrator'], () => import('./commands/orchestrator')],
+  [['kb'], () => import('./commands/kb')],
   [['events'], () => import('./commands/events')],
   [['project'], () => import('./commands/project')],
   [['engine'], () => import('./commands/engine')],

@@ -4,6 +4,8 @@ import type { ConfigState } from './settings'
 import type { MessageChange } from './contract/messages'
 import type { DocumentChange } from './contract/documents'
 import type { AnswerChange } from './contract/answers'
+import type { KbChange } from './contract/kb'
+import type { KbWorkChange } from './contract/kb-work'
 
 /** Each carries the whole new state of what changed. A change of status is named after the new status. */
 export type Change =
@@ -15,6 +17,8 @@ export type Change =
   | MessageChange
   | DocumentChange
   | AnswerChange
+  | KbChange
+  | KbWorkChange
   | { type: 'config:changed'; config: ConfigState }
 
 export type SennitEvent = Change & { seq: number; at: string }

@@ -62,6 +62,8 @@ export interface Session {
   includes: { name: string; path: string }[]
   /** Other worktrees that it may read, or with `write` also change. */
   links: { worktreeId: string; write: boolean }[]
+  /** The slug of the task it was started on. */
+  task: string | null
   /** Messages that it has not yet taken in. */
   queuedMessages: number
   /** The id of the session whose worktree it sees, read-only. */

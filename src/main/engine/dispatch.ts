@@ -20,6 +20,7 @@ import { answersHandlers } from '../sessions/answers/handlers'
 import { linksHandlers } from '../sessions/links/handlers'
 import { messagesHandlers } from '../messages/handlers'
 import { fleetHandlers } from '../sessions/fleet/handlers'
+import { codeHandlers } from '../kb/code-handlers'
 
 /** Runs an operation for any transport. It rejects only with a `SennitError`. */
 export type Dispatch = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
@@ -47,6 +48,7 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
     ...linksHandlers(services),
     ...messagesHandlers(services),
     ...fleetHandlers(services),
+    ...codeHandlers(services),
     ...demoHandlers(services),
   } satisfies Handlers
 

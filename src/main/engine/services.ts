@@ -14,6 +14,7 @@ import { deliverMessages } from '../messages/delivery/delivery'
 import { createFleet } from '../sessions/fleet/fleet'
 import { noParticipants } from '../sessions/participants'
 import { createSurveys } from '../worktrees/watch/surveys'
+import { createCodeIndex } from '../code/code-index'
 
 export type Services = Awaited<ReturnType<typeof createServices>>
 
@@ -44,8 +45,9 @@ export async function createServices(platform: Platform, origin: string) {
   const links = createLinks({ ...base, sessions, tell })
   base.participants.notices.push((text) => messages.notify('user', text))
   deliverMessages({ ...base, sessions, messages })
+  const code = createCodeIndex({ ...platform, watcher: surveys.watcher })
   const fleet = createFleet({ ...base, sessions })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
-  return { ...base, sessions, trash, documents, answers, links, messages, fleet }
+  return { ...base, sessions, trash, documents, answers, links, messages, fleet, code }
 }

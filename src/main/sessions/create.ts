@@ -115,6 +115,7 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
       ...chosen,
       name,
       prompt: request.prompt?.trim() ? request.prompt : null,
+      task: request.task ?? null,
       repo: place.repo,
       mirrorOf: place.mirrorOf ?? null,
       forkOf: source?.id ?? null,

@@ -5,7 +5,17 @@ import { excerpt, type SessionRecord } from './record'
 
 export type Choices = Pick<
   Session,
-  'name' | 'agent' | 'model' | 'permissions' | 'prompt' | 'repo' | 'includes' | 'parent' | 'mirrorOf' | 'forkOf'
+  | 'name'
+  | 'agent'
+  | 'model'
+  | 'permissions'
+  | 'prompt'
+  | 'repo'
+  | 'includes'
+  | 'parent'
+  | 'mirrorOf'
+  | 'forkOf'
+  | 'task'
 > &
   Pick<SessionRecord['inner'], 'forkedConversation'>
 

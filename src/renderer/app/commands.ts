@@ -20,6 +20,7 @@ import {
   MessagesSquare,
   Network,
   Workflow,
+  ListChecks,
   type LucideIcon,
 } from 'lucide-react'
 import { call } from '../engine/connection'
@@ -51,6 +52,7 @@ export const commands = {
   'mission-control': { title: 'Mission Control', icon: Kanban, key: 'M', run: () => navigate({ screen: 'board' }) },
   messages: { title: 'Messages', icon: MessagesSquare, run: () => navigate({ screen: 'messages' }) },
   'fleet-map': { title: 'Fleet map', icon: Network, run: () => navigate({ screen: 'fleet-map' }) },
+  tasks: { title: 'Tasks', icon: ListChecks, run: () => navigate({ screen: 'tasks' }) },
   'next-attention': { title: 'Next needing you', icon: BellRing, key: 'J', run: openNextNeedingYou },
   palette: { title: 'Commands', icon: CommandIcon, key: 'K', run: togglePalette },
   find: { title: 'Find in terminal', icon: Search, key: 'F', available: inSession, run: findInTerminal },

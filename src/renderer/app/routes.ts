@@ -11,7 +11,7 @@ import { Confirm } from '../ui/confirm'
 import { ApproveCommands } from '../worktrees/approve-commands'
 import { NewWorktree } from '../worktrees/new-worktree'
 
-export type ScreenName = 'board' | 'session' | 'worktree' | 'trash' | 'messages' | 'fleet-map' | 'settings'
+export type ScreenName = 'board' | 'session' | 'worktree' | 'trash' | 'messages' | 'fleet-map' | 'tasks' | 'settings'
 export type DialogName =
   | 'new-session'
   | 'add-project'
@@ -31,6 +31,7 @@ export const screens: Record<ScreenName, ComponentType> = {
   trash: TrashScreen,
   messages: deferred(async () => (await import('../messages/messages-screen')).MessagesScreen),
   'fleet-map': deferred(async () => (await import('../fleet/fleet-map')).FleetMap),
+  tasks: deferred(async () => (await import('../tasks/tasks-screen')).TasksScreen),
   settings: SettingsScreen,
 }
 

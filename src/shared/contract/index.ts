@@ -11,6 +11,10 @@ import { documentOperations } from './documents'
 import { answerOperations } from './answers'
 import { linkOperations } from './links'
 import { fleetOperations } from './fleet'
+import { kbOperations } from './kb'
+import { kbWorkOperations } from './kb-work'
+import { codeOperations } from './code'
+import { kbSharingOperations } from './kb-sharing'
 
 /** Every operation of the engine. Clients import only the types below, which keeps zod out of their start-up. */
 export const contract = {
@@ -25,6 +29,10 @@ export const contract = {
   ...answerOperations,
   ...linkOperations,
   ...fleetOperations,
+  ...kbOperations,
+  ...kbWorkOperations,
+  ...codeOperations,
+  ...kbSharingOperations,
   ...systemOperations,
 }
 

@@ -22,6 +22,7 @@ export const sessionOperations = {
       base: word.optional().describe('The branch or commit to start from'),
       branch: word.optional().describe('The branch to work on, made if it does not exist'),
       worktree: worktreeRef.optional().describe('Join this worktree: its path, its branch or a session in it'),
+      task: word.optional().describe('Claim this task of the knowledge base, and start on it'),
       inPlace: z.boolean().optional().describe('Work in the main checkout itself'),
       allowConcurrent: z.boolean().optional().describe('Share the main checkout with another live session'),
       noRepo: z.boolean().optional().describe('Work in a scratch folder'),

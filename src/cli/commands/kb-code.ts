@@ -1,0 +1,3 @@
+import type { SennitCommand } from '../command'
+
+export function registerCode(_kb: SennitCommand): void {}

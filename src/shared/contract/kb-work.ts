@@ -1,0 +1,68 @@
+import { z } from 'zod'
+import { PERMISSIONS } from '../session'
+import { nothing, word } from './fields'
+import { inProject, slug } from './kb'
+import { operation, shape } from './operation'
+
+export interface ContextBundle {
+  /** Markdown. It ends by saying what was left out. */
+  text: string
+  /** An estimate that errs on the high side. */
+  tokens: number
+  included: string[]
+  omitted: string[]
+}
+
+/** One project's run through its ready queue. */
+export interface TaskDispatch {
+  projectId: string
+  max: number
+  state: 'running' | 'finished' | 'stopped'
+  tasks: {
+    slug: string
+    sessionName: string | null
+    state: 'working' | 'review' | 'completed' | 'failed'
+    reason: string | null
+  }[]
+}
+
+export type KbWorkChange = { type: 'dispatch:changed'; dispatch: TaskDispatch }
+
+export const kbWorkOperations = {
+  'kb.context': operation({
+    description: "The project's context documents and active tasks, or one task with its neighbours, within a budget.",
+    access: 'anyone',
+    tool: 'kb_context',
+    input: inProject.extend({
+      task: slug.optional(),
+      codeRefs: z.boolean().default(false).describe('Resolve [[code:…]] links to symbols'),
+      smartCode: z.boolean().default(false).describe('Add their callers and callees'),
+      compact: z.boolean().default(false),
+      tokenBudget: z.int().min(100).max(1_000_000).default(8000),
+    }),
+    output: shape<ContextBundle>(),
+  }),
+  'dispatch.start': operation({
+    description: 'Start a session for each ready task, `max` at a time, until none is left. It goes on with no client.',
+    access: 'people',
+    input: inProject.extend({
+      max: z.int().min(1).max(50).default(3),
+      agent: word.optional(),
+      model: word.optional(),
+      permissions: z.enum(PERMISSIONS).optional(),
+    }),
+    output: shape<TaskDispatch>(),
+  }),
+  'dispatch.stop': operation({
+    description: 'Hand out no more tasks. Sessions that have one carry on.',
+    access: 'people',
+    input: inProject,
+    output: shape<TaskDispatch>(),
+  }),
+  'dispatch.list': operation({
+    description: "Each project's latest dispatch.",
+    access: 'anyone',
+    input: nothing,
+    output: shape<TaskDispatch[]>(),
+  }),
+}
