@@ -119,6 +119,7 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
       repo: place.repo,
       mirrorOf: place.mirrorOf ?? null,
       forkOf: source?.id ?? null,
+      allowsConcurrent: request.allowConcurrent ?? false,
       forkedConversation: agents.find(chosen.agent)?.canFork ? own : null,
     }
     reserved.add(name.toLowerCase())

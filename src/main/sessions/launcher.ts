@@ -25,6 +25,8 @@ interface Services extends SessionNeeds {
   typing: Typing
 }
 
+const worksAlone = ({ mirrorOf, inner }: SessionRecord) => !mirrorOf && !inner.allowsConcurrent
+
 export type Launcher = ReturnType<typeof createLauncher>
 
 /** Starts and ends the process of a session. */
@@ -32,6 +34,20 @@ export function createLauncher(services: Services) {
   const { store, terminals, agents, monitor, typing, worktrees, setup } = services
   const inOrder = keyedQueue()
   const starting = pLimit(AGENTS_STARTING_AT_ONCE)
+
+  /** Sessions that still read as stopped, but are about to run. */
+  const resuming = new Set<string>()
+
+  function refuseIfCheckoutTaken(session: SessionRecord): void {
+    if (session.status !== 'stopped' || !worksAlone(session) || worktrees.get(session.worktreeId).kind !== 'main')
+      return
+    const isLive = ({ id, status }: SessionRecord) => id !== session.id && (status !== 'stopped' || resuming.has(id))
+    const rival = store.inWorktree(session.worktreeId).find((other) => isLive(other) && worksAlone(other))
+    if (!rival) return
+    throw new SennitError('conflict', `${rival.name} is already working in ${session.worktreePath}.`, {
+      hint: `Stop it first, or continue in a worktree with \`sennit fork ${session.name}\`.`,
+    })
+  }
 
   async function spawn(session: SessionRecord, agent: Agent): Promise<void> {
     const { id, inner } = session
@@ -111,10 +127,16 @@ export function createLauncher(services: Services) {
     /** Like `start`, but a set-up that failed is tried again first. */
     async resume(id: string, caller: Caller): Promise<SessionRecord> {
       const { worktreeId, worktreePath } = store.get(id)
-      // An agent may have changed the code since a person last agreed to set it up.
-      if (existsSync(worktreePath))
-        await setup.retry(worktreeId, caller.kind === 'agent' ? { byAgent: true } : undefined)
-      return start(id)
+      refuseIfCheckoutTaken(store.get(id))
+      resuming.add(id)
+      try {
+        // An agent may have changed the code since a person last agreed to set it up.
+        if (existsSync(worktreePath))
+          await setup.retry(worktreeId, caller.kind === 'agent' ? { byAgent: true } : undefined)
+        return await start(id)
+      } finally {
+        resuming.delete(id)
+      }
     },
 
     stop: (id: string) =>

@@ -16,8 +16,11 @@ export async function readLogs(
   if (chosen === 'run' && !store.inWorktree(worktreeId).some(({ tabs }) => tabs.some(({ kind }) => kind === 'run'))) {
     throw new SennitError('not-found', `${name} has no run tab.`, { hint: 'Start its run command first.' })
   }
-  if (!follow) return terminals.read(terminal, { lines, raw })
+  const failure = async () => (chosen === 'setup' ? setup.unprintedFailure(worktreeId) : '')
+  if (!follow) return [await terminals.read(terminal, { lines, raw }), await failure()].filter(Boolean).join('\n')
   if (chosen === 'setup') await setup.bringing(worktreeId)
   await terminals.follow(terminal, { lines, raw, signal }, (text) => void send(text))
+  const last = await failure()
+  if (last) void send(last)
   return ''
 }

@@ -17,11 +17,11 @@ export type Choices = Pick<
   | 'forkOf'
   | 'task'
 > &
-  Pick<SessionRecord['inner'], 'forkedConversation'>
+  Pick<SessionRecord['inner'], 'forkedConversation' | 'allowsConcurrent'>
 
 /** A session that has not been launched. `prompt` is the whole of it. */
 export function newRecord(
-  { name, prompt, forkedConversation, ...choices }: Choices,
+  { name, prompt, forkedConversation, allowsConcurrent, ...choices }: Choices,
   worktree: Worktree,
 ): SessionRecord {
   const now = new Date().toISOString()
@@ -53,6 +53,7 @@ export function newRecord(
       run: null,
       conversation: { id: '', transcript: null, started: false },
       forkedConversation,
+      allowsConcurrent,
       unsentPrompt: prompt,
       fullReply: null,
     },

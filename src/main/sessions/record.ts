@@ -39,6 +39,8 @@ export interface SessionRecord extends Session {
     conversation: { id: string; transcript: string | null; started: boolean }
     /** The conversation that its own starts as a copy of. */
     forkedConversation: { id: string; transcript: string | null } | null
+    /** It was started with leave to work in the main checkout beside others. */
+    allowsConcurrent: boolean
     /** The first prompt, until the agent has taken it in. */
     unsentPrompt: string | null
     fullReply: string | null

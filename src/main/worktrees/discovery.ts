@@ -58,6 +58,11 @@ export function worktreeDiscovery({ git, events, paths }: Platform, projects: Pr
     watchers.set(id, fresh)
   }
 
+  /** One of Sennit's own that has no row is still being made, or is for its own use. One inside a worktree is not. */
+  const isOwn = (path: string) =>
+    path.startsWith(ownFolder) &&
+    !table.all().some((outer) => outer.path.startsWith(ownFolder) && path.startsWith(`${outer.path}/`))
+
   const refresh = (project: Project) =>
     table.inRepositories([project.path], async () => {
       const isThere = existsSync(project.path)
@@ -75,9 +80,8 @@ export function worktreeDiscovery({ git, events, paths }: Platform, projects: Pr
       }
       for (const { path, branch } of listed) {
         const kind = path === project.path ? 'main' : 'external'
-        // One of Sennit's own that has no row is still being made, or is for its own use.
-        const isHidden = kind === 'external' && path.startsWith(ownFolder)
-        if (isHidden || !existsSync(path) || known.some((worktree) => worktree.path === path)) continue
+        if (!existsSync(path) || known.some((worktree) => worktree.path === path)) continue
+        if (kind === 'external' && isOwn(path)) continue
         table.add(newWorktree({ projectId: project.id, kind, name: basename(path), path, branch }))
       }
     })

@@ -1,18 +1,34 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { SennitError } from '../../shared/errors'
 import type { Worktree } from '../../shared/project'
 import type { Git } from '../platform/git'
+import { shellQuote } from '../platform/shell-quote'
 import { readTextFile } from '../platform/text-file'
 import { gitFoldersOf } from './git-folders'
+import { listWorktrees } from './listing'
 
-/** The folder in `.git/worktrees` that holds a worktree's HEAD and index. It is found even when the worktree is gone. */
-export async function adminFolderOf(git: Git, repo: string, path: string): Promise<string | undefined> {
+/** Each folder in `.git/worktrees`, and where it says its worktree is. */
+export async function adminFoldersOf(git: Git, repo: string): Promise<{ folder: string; path: string }[]> {
   const linked = join((await gitFoldersOf(git, repo)).at(-1) ?? '', 'worktrees')
   return (existsSync(linked) ? readdirSync(linked) : [])
     .map((entry) => join(linked, entry))
-    .find((folder) => resolve(folder, readTextFile(join(folder, 'gitdir'))?.trim() ?? '') === join(path, '.git'))
+    .map((folder) => ({ folder, path: dirname(resolve(folder, readTextFile(join(folder, 'gitdir'))?.trim() ?? '')) }))
+}
+
+/** The folder in `.git/worktrees` that holds a worktree's HEAD and index. It is found even when the worktree is gone. */
+export async function adminFolderOf(git: Git, repo: string, path: string): Promise<string | undefined> {
+  return (await adminFoldersOf(git, repo)).find((admin) => admin.path === path)?.folder
+}
+
+async function refuseIfHeld(git: Git, repo: string, path: string, branch: string): Promise<void> {
+  const holder = (await listWorktrees(git, repo)).find((worktree) => worktree.branch === branch)?.path
+  if (!holder) return
+  const moveBack = `If it was moved, move it back: \`git worktree move ${shellQuote(holder)} ${shellQuote(path)}\`. Or switch`
+  throw new SennitError('conflict', `${branch} is now checked out in ${holder}.`, {
+    hint: `${holder === repo ? 'Switch' : moveBack} that checkout to another branch and repair again.`,
+  })
 }
 
 /** Never overwrites: a folder that is there again stays as it is. */
@@ -31,8 +47,10 @@ export async function checkOutAgain(git: Git, repo: string, { path, branch, kind
     await mkdir(path, { recursive: true })
     await writeFile(join(path, '.git'), `gitdir: ${admin}\n`)
     await git(path, ['checkout-index', '--all', '--index'])
-  } else if (branch) await git(repo, ['worktree', 'add', '--quiet', '--', path, branch], { hooks: true })
-  else
+  } else if (branch) {
+    await refuseIfHeld(git, repo, path, branch)
+    await git(repo, ['worktree', 'add', '--quiet', '--', path, branch], { hooks: true })
+  } else
     throw new SennitError('not-found', `git has forgotten ${path}, and it was on no branch.`, {
       hint: 'Delete its sessions.',
     })

@@ -26,13 +26,22 @@ export function worktreeTable({ db, events }: Platform) {
     return worktree
   }
 
+  /** A worktree, then those it includes. */
+  const groupOf = (id: string) => [get(id), ...includedIn(id)]
+
   return {
     get,
     byId: (id: string) => table.get(id),
     all: () => table.all(),
     ofProject: table.where('projectId = ?'),
-    /** A worktree, then those it includes. */
-    groupOf: (id: string) => [get(id), ...includedIn(id)],
+    groupOf,
+    /** Those made outside Sennit inside a worktree's folder, or inside one that it includes. */
+    nestedIn(id: string): Worktree[] {
+      const folders = groupOf(id).map(({ path }) => `${path}/`)
+      return table
+        .all()
+        .filter(({ kind, path }) => kind === 'external' && folders.some((each) => path.startsWith(each)))
+    },
     add: (worktree: Worktree) => events.commit({ type: 'worktree:created', worktree }, () => table.put(worktree)),
     forget: (worktree: Worktree) =>
       events.commit({ type: 'worktree:removed', worktree }, () => table.delete(worktree.id)),

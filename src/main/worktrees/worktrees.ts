@@ -1,9 +1,9 @@
 import { mkdir } from 'node:fs/promises'
-import { join } from 'node:path'
 import { SennitError } from '../../shared/errors'
 import type { Worktree } from '../../shared/project'
 import { expandHome } from '../platform/paths'
 import type { Platform } from '../platform/platform'
+import { carry, snapshotToFork } from './carry'
 import { copyTree } from './copy-tree'
 import { worktreeDiscovery } from './discovery'
 import { worktreeMaker, type Draft } from './maker'
@@ -11,7 +11,6 @@ import type { Wish } from './plan'
 import type { Projects } from './projects'
 import { checkOutAgain } from './repair'
 import { repoConfig } from './repo-config'
-import { snapshot } from './snapshot'
 import { worktreeTable } from './table'
 
 export type Worktrees = Awaited<ReturnType<typeof createWorktrees>>
@@ -61,7 +60,7 @@ export async function createWorktrees(platform: Platform, projects: Projects) {
     async fork(source: Worktree, name: string): Promise<Draft> {
       if (source.kind === 'scratch') return filled(maker.makeScratch(name), [source.path], copyTree)
       const group = await Promise.all(
-        table.groupOf(source.id).map(async (worktree) => ({ worktree, ...(await snapshot(git, worktree.path)) })),
+        table.groupOf(source.id).map(async (worktree) => ({ worktree, ...(await snapshotToFork(git, worktree.path)) })),
       )
       const starts = group.map(({ worktree, head }) => {
         if (head) return { name: worktree.base, commit: head }
@@ -70,11 +69,7 @@ export async function createWorktrees(platform: Platform, projects: Projects) {
         })
       })
       const draft = await maker.make({ repos: group.flatMap(({ worktree }) => repoOf(worktree) ?? []), name, starts })
-      return filled(draft, group, async ({ worktree, tree, staged, skipped }, path) => {
-        await git(path, ['read-tree', '--reset', '-u', tree])
-        await git(path, ['read-tree', '--reset', staged ?? 'HEAD'])
-        for (const file of skipped) await copyTree(join(worktree.path, file), join(path, file))
-      })
+      return filled(draft, group, ({ worktree, ...taken }, path) => carry(git, { source: worktree.path, path }, taken))
     },
 
     async repair({ id }: Worktree): Promise<Worktree> {

@@ -26,7 +26,7 @@ test('the next start repairs a delete, restore or erase cut off at any step, and
   repo,
 }) => {
   addPuppet(sennit)
-  const [deletes, restores, erases] = [cuts('delete', 3), cuts('restore', 5), cuts('erase', 3)]
+  const [deletes, restores, erases] = [cuts('delete', 3), cuts('restore', 5), cuts('erase', 5)]
   const made = {}
   for (const { name } of [...deletes, ...restores, ...erases, { name: 'expiring' }]) {
     const { worktreePath } = (made[name] = await sennit.call('session.create', { name, repo }))

@@ -8,7 +8,8 @@ import type { Parts } from './parts'
 const isSennits = ({ kind }: Worktree) => kind === 'managed' || kind === 'scratch'
 
 export function createDeleter({ db, store, launcher, worktrees, setup, shelves, entries, lineage, inTurn }: Parts) {
-  const sessionsIn = (group: string) => worktrees.groupOf(group).flatMap(({ id }) => store.inWorktree(id))
+  const sessionsIn = (group: string) =>
+    [...worktrees.groupOf(group), ...worktrees.nestedIn(group)].flatMap(({ id }) => store.inWorktree(id))
 
   const discard = db.transaction((session: SessionRecord) => {
     lineage.remember(session.id)

@@ -26,7 +26,7 @@ export interface Job {
 export type Jobs = ReturnType<typeof createJobs>
 
 /** Keeps each job and the `setup` of its worktrees in step. */
-export function createJobs({ db, worktrees }: Platform & { worktrees: Worktrees }) {
+export function createJobs({ db, events, worktrees }: Platform & { worktrees: Worktrees }) {
   const table = records<Job>(db, 'setups')
   const changes = new EventEmitter<{ change: [string] }>()
 
@@ -43,6 +43,10 @@ export function createJobs({ db, worktrees }: Platform & { worktrees: Worktrees 
     })()
     changes.emit('change', id)
   }
+
+  events.on((event) => {
+    if (event.type === 'trash:erased') for (const id of event.worktreeIds) table.delete(id)
+  })
 
   return {
     get,

@@ -106,6 +106,14 @@ export async function createSetup(
     jobOf: (id: string) => jobs.get(leaderOf(id)),
     bringing: (id: string) => runner.bringing(leaderOf(id)),
 
+    /** Why it failed, when its terminal does not say: no script had started. Otherwise empty. */
+    async unprintedFailure(id: string): Promise<string> {
+      const { need } = jobs.get(leaderOf(id))
+      if (worktrees.byId(id)?.setup !== 'failed' || !need?.detail) return ''
+      if (need.detail === (await runner.tailOf(leaderOf(id)))) return ''
+      return `${need.text}: ${need.detail}\n`.replaceAll(/[^\P{Cc}\n\t]/gu, '')
+    },
+
     /** Makes a new worktree and those it includes ready. Resolves once that is done, under way or blocked. */
     begin: (id: string, caller: Caller, forkOf: string | null = null) =>
       inOrder(id, () => attempt(id, { forkOf, byAgent: caller.kind === 'agent' })),

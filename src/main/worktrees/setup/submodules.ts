@@ -11,6 +11,14 @@ interface Pair {
   path: string
 }
 
+/** Set in the configuration of a submodule that a fork filled, which set-up must not move to another commit. */
+export const FORKED = 'sennit.forked'
+
+export const within = ({ source, path }: Pair, folder: string) => ({
+  source: join(source, folder),
+  path: join(path, folder),
+})
+
 /** The submodules of `path` that `source` has checked out. */
 export async function wantedSubmodules(git: Git, { source, path }: Pair) {
   if (!existsSync(join(path, '.gitmodules'))) return []
@@ -39,32 +47,45 @@ export async function wantedSubmodules(git: Git, { source, path }: Pair) {
   return listed.filter(({ folder }) => links.includes(folder))
 }
 
-/** Clones each from its copy in `source`, and asks its own remote only for a commit that the copy lacks. */
+/** Clones it from its copy in `source`, and asks its own remote only for a commit that the copy lacks. */
+export async function checkOutSubmodule(
+  git: Git,
+  pair: Pair,
+  { name, folder }: { name: string; folder: string },
+  variables: Variables = {},
+  signal?: AbortSignal,
+): Promise<void> {
+  const env = { ...variables, ...NO_PASSWORD }
+  const inner = within(pair, folder)
+  const update = (settings: string[], options: string[]) => [
+    ...[`submodule.${name}.active=true`, ...settings].flatMap((setting) => ['-c', setting]),
+    'submodule',
+    'update',
+    '--checkout',
+    ...options,
+    '--',
+    `:(literal)${folder}`,
+  ]
+  const nearby = [`submodule.${name}.url=${inner.source}`, 'protocol.file.allow=always']
+  const { code } = await git.run(pair.path, update(nearby, ['--no-fetch']), { env })
+  const url = (await git.run(inner.source, ['config', 'remote.origin.url'])).stdout.toString().trim()
+  if (url && existsSync(join(inner.path, '.git'))) await git(inner.path, ['config', '--', 'remote.origin.url', url])
+  signal?.throwIfAborted()
+  if (code !== 0) await git(pair.path, update([], []), { env })
+}
+
+/** All that `source` has checked out, and those inside them. */
 export async function checkOutSubmodules(
   git: Git,
   pair: Pair,
   variables: Variables,
   signal: AbortSignal,
 ): Promise<void> {
-  const env = { ...variables, ...NO_PASSWORD }
-  for (const { name, folder } of await wantedSubmodules(git, pair)) {
+  for (const submodule of await wantedSubmodules(git, pair)) {
     signal.throwIfAborted()
-    const inner = { source: join(pair.source, folder), path: join(pair.path, folder) }
-    const update = (settings: string[], options: string[]) => [
-      ...[`submodule.${name}.active=true`, ...settings].flatMap((setting) => ['-c', setting]),
-      'submodule',
-      'update',
-      '--checkout',
-      ...options,
-      '--',
-      `:(literal)${folder}`,
-    ]
-    const nearby = [`submodule.${name}.url=${inner.source}`, 'protocol.file.allow=always']
-    const { code } = await git.run(pair.path, update(nearby, ['--no-fetch']), { env })
-    const url = (await git.run(inner.source, ['config', 'remote.origin.url'])).stdout.toString().trim()
-    if (url && existsSync(join(inner.path, '.git'))) await git(inner.path, ['config', '--', 'remote.origin.url', url])
-    signal.throwIfAborted()
-    if (code !== 0) await git(pair.path, update([], []), { env })
+    const inner = within(pair, submodule.folder)
+    const isForked = existsSync(join(inner.path, '.git')) && (await git.run(inner.path, ['config', FORKED])).code === 0
+    if (!isForked) await checkOutSubmodule(git, pair, submodule, variables, signal)
     // Only those inside it: the outer repository's list is the user's own git configuration.
     const nested = (await wantedSubmodules(git, inner)).map((each) => `:(literal)${each.folder}`)
     if (nested.length > 0) await git(inner.path, ['submodule', 'init', '--', ...nested])

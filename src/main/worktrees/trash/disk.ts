@@ -4,8 +4,10 @@ import { join } from 'node:path'
 import { hasCode } from '../../../shared/errors'
 import type { Git } from '../../platform/git'
 import { checkoutsOf } from './moves'
+import { unlockNested } from './nested'
 import { unpin } from './pin'
 import type { Shelf, Step } from './shelf'
+import { keepSubmoduleCommits } from './submodule-commits'
 
 /** Folders only: a file may be a hard link into a package store. */
 async function makeWritable(folder: string): Promise<void> {
@@ -26,6 +28,8 @@ export async function eraseFolder(folder: string): Promise<void> {
 
 export function eraseSteps(git: Git, shelf: Shelf): Step[] {
   const ofGit = checkoutsOf(shelf).flatMap(({ repo, admin }): Step[] => [
+    () => keepSubmoduleCommits(git, repo, admin),
+    () => unlockNested(admin),
     async () => existsSync(admin.stored) && unpin(git, repo, admin),
     () => eraseFolder(admin.stored),
   ])

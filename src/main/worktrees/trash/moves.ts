@@ -3,6 +3,7 @@ import { mkdir, rename, writeFile } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import { explain, SennitError } from '../../../shared/errors'
 import type { Git } from '../../platform/git'
+import { lockNested, relinkNested, unlockNested } from './nested'
 import { pin, unpin } from './pin'
 import type { Admin, Shelf, Step } from './shelf'
 
@@ -32,6 +33,7 @@ export function stowSteps(git: Git, shelf: Shelf): Step[] {
   const ofGit = checkoutsOf(shelf).flatMap(({ repo, admin }): Step[] => [
     async () => {
       const folder = [admin.stored, admin.live].find((path) => existsSync(path))
+      await lockNested(admin)
       if (folder) await pin(git, repo, folder, admin)
     },
     () => move(admin.live, admin.stored),
@@ -52,7 +54,7 @@ export function unstowSteps(git: Git, shelf: Shelf): Step[] {
     ...checkouts.map(
       ({ repo, admin }) =>
         () =>
-          unpin(git, repo, admin),
+          unlockNested(admin).then(() => unpin(git, repo, admin)),
     ),
   ]
 }
@@ -65,6 +67,7 @@ export async function relink(git: Git, repo: string, files: { live: string; stor
   }
   await link('.', admin.live)
   await writeFile(join(admin.stored, 'gitdir'), `${join(files.live, '.git')}\n`)
+  await relinkNested(admin, files.live)
   for (const { gitFolder, path } of admin.submodules) {
     const [folder, checkout] = [join(admin.live, gitFolder), join(files.live, path)]
     await link(path, relative(checkout, folder))

@@ -4,7 +4,7 @@ import type { Worktree } from '../../../shared/project'
 import type { Git } from '../../platform/git'
 import { newId } from '../../platform/ids'
 import { readTextFile } from '../../platform/text-file'
-import { adminFolderOf } from '../repair'
+import { adminFolderOf, adminFoldersOf } from '../repair'
 
 /** What git keeps about one worktree. */
 export interface Admin {
@@ -20,6 +20,8 @@ export interface Admin {
   claim: { branch: string; commit: string; rebaseFile: string | null } | null
   /** Each one's git folder within the admin folder, and its files within the worktree. */
   submodules: { gitFolder: string; path: string }[]
+  /** The repository's worktrees inside this one: each one's admin folder, and its files within the worktree. */
+  nested: { folder: string; path: string }[]
 }
 
 export interface Shelved {
@@ -42,7 +44,7 @@ export type Step = () => Promise<unknown>
 export const reposOf = ({ members }: Shelf) => members.flatMap(({ repo }) => repo ?? [])
 
 /** A submodule's name may hold slashes, and it may have submodules of its own. */
-function gitFoldersUnder(folder: string): string[] {
+export function gitFoldersUnder(folder: string): string[] {
   if (!existsSync(folder)) return []
   if (existsSync(join(folder, 'HEAD'))) return [folder, ...gitFoldersUnder(join(folder, 'modules'))]
   const inner = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory())
@@ -72,13 +74,16 @@ async function describe(git: Git, id: string, worktree: Worktree, repo: string |
     if (files)
       submodules.push({ gitFolder: relative(live, folder), path: relative(worktree.path, resolve(folder, files)) })
   }
+  const nested = (await adminFoldersOf(git, repo))
+    .filter(({ path }) => path.startsWith(`${worktree.path}/`))
+    .map(({ folder, path }) => ({ folder, path: relative(worktree.path, path) }))
   const branch = ref?.replace(/^refs\/heads\//, '') ?? null
   const claim = branch && head ? { branch, commit: head, rebaseFile: null } : claimOfRebase(live)
   const stored = join(live, '../../sennit-trash', `${id}-${worktree.id}`)
   return {
     worktree: { ...worktree, branch },
     repo,
-    admin: { live, stored, pin: `refs/sennit/trash/${id}-${worktree.id}`, head, claim, submodules },
+    admin: { live, stored, pin: `refs/sennit/trash/${id}-${worktree.id}`, head, claim, submodules, nested },
   }
 }
 

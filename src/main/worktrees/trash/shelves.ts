@@ -33,6 +33,7 @@ export function createShelves(services: Platform & { projects: Projects; worktre
       await runSteps(stowSteps(git, record.shelf))
       db.transaction(() => {
         commit()
+        worktrees.nestedIn(record.id).forEach(worktrees.forget)
         worktrees.groupOf(record.id).forEach(worktrees.forget)
         table.put({ ...record, isLeaving: false })
       })()

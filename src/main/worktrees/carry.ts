@@ -1,0 +1,78 @@
+import { existsSync, lstatSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { SennitError } from '../../shared/errors'
+import type { Git } from '../platform/git'
+import { copyTree } from './copy-tree'
+import { gitFoldersOf } from './git-folders'
+import { checkOutSubmodule, FORKED, wantedSubmodules, within } from './setup/submodules'
+import { snapshot, type Snapshot } from './snapshot'
+
+/** What git leaves in its folder while commits are still to be applied, which HEAD does not lead to. */
+const UNDER_WAY = {
+  'rebase-merge': 'rebase',
+  'rebase-apply/applying': 'am',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  REVERT_HEAD: 'revert',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  sequencer: 'cherry-pick',
+}
+
+export async function snapshotToFork(git: Git, checkout: string): Promise<Snapshot> {
+  const [folder = ''] = await gitFoldersOf(git, checkout)
+  const command = Object.entries(UNDER_WAY).find(([file]) => existsSync(join(folder, file)))?.[1]
+  if (!command) return snapshot(git, checkout)
+  throw new SennitError('conflict', `A git ${command} is under way in ${checkout}, so a fork would lack commits.`, {
+    hint: `Run \`git ${command} --continue\` or \`git ${command} --abort\` there, and fork again.`,
+  })
+}
+
+/** Files that git was told not to look at. They keep their mark, so that the fork does not commit them either. */
+async function carryUnwatched(git: Git, source: string, path: string): Promise<void> {
+  const list = async (checkout: string) =>
+    (await git(checkout, ['ls-files', '-v', '-z'])).split('\0').map((line) => ({ tag: line[0], file: line.slice(2) }))
+  const isThere = (file: string) => lstatSync(join(source, file), { throwIfNoEntry: false })
+  // A skipped file that is absent is outside a sparse checkout.
+  const marked = (await list(source)).filter(({ tag, file }) => tag === 'h' || (/s/i.test(tag ?? '') && isThere(file)))
+  if (marked.length === 0) return
+  const tracked = new Set((await list(path)).map(({ file }) => file))
+  const files = marked.filter(({ file }) => !isThere(file)?.isDirectory())
+  for (const { file } of files) {
+    await rm(join(path, file), { force: true })
+    if (isThere(file)) await copyTree(join(source, file), join(path, file))
+  }
+  for (const [option, tags] of Object.entries({ '--assume-unchanged': /[hs]/, '--skip-worktree': /s/i })) {
+    const input = files
+      .flatMap(({ tag = '', file }) => (tags.test(tag) && tracked.has(file) ? `${file}\0` : []))
+      .join('')
+    if (input) await git(path, ['update-index', option, '-z', '--stdin'], { input })
+  }
+}
+
+/** Gives a fresh checkout of the source's HEAD everything that the source has not committed. */
+export async function carry(git: Git, pair: { source: string; path: string }, taken: Snapshot): Promise<void> {
+  const { source, path } = pair
+  await git(path, ['read-tree', '--no-recurse-submodules', '--reset', '-u', taken.tree])
+  // For now the index has each submodule at the commit that the source has checked out.
+  for (const submodule of await wantedSubmodules(git, pair)) {
+    const inner = within(pair, submodule.folder)
+    const its = await snapshotToFork(git, inner.source)
+    await checkOutSubmodule(git, pair, submodule)
+    // A clone of a shallow repository brings only what refs lead to.
+    const fetch = [
+      '-c',
+      'protocol.file.allow=always',
+      'fetch',
+      '--quiet',
+      '--no-recurse-submodules',
+      '--update-shallow',
+    ]
+    await git(inner.path, [...fetch, inner.source, its.commit, ...(its.staged ? [its.staged] : [])])
+    await git(inner.path, ['config', FORKED, 'true'])
+    await carry(git, inner, its)
+  }
+  await git(path, ['read-tree', '--no-recurse-submodules', '--reset', taken.staged ?? 'HEAD'])
+  for (const file of taken.skipped) await copyTree(join(source, file), join(path, file))
+  await carryUnwatched(git, source, path)
+}

@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs'
+import { rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { readTextFile } from '../../platform/text-file'
+import type { Admin } from './shelf'
+
+const reasonOf = ({ pin }: Admin) => `Inside a worktree in Sennit's trash (${pin})\n`
+
+/** Their files leave with the worktree around them, so `git worktree prune` would drop their HEAD and index. */
+export async function lockNested(admin: Admin): Promise<void> {
+  for (const { folder } of admin.nested) {
+    const lock = join(folder, 'locked')
+    if (existsSync(folder) && !existsSync(lock)) await writeFile(lock, reasonOf(admin))
+  }
+}
+
+/** A lock that someone else set stays. */
+export async function unlockNested(admin: Admin): Promise<void> {
+  for (const { folder } of admin.nested) {
+    const lock = join(folder, 'locked')
+    if (readTextFile(lock) === reasonOf(admin)) await rm(lock)
+  }
+}
+
+/** Tells git where each will be once the worktree around them is at `live`. */
+export async function relinkNested(admin: Admin, live: string): Promise<void> {
+  for (const { folder, path } of admin.nested) {
+    if (readTextFile(join(folder, 'locked')) === reasonOf(admin))
+      await writeFile(join(folder, 'gitdir'), `${join(live, path, '.git')}\n`)
+  }
+}
