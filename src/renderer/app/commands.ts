@@ -3,6 +3,7 @@ import {
   ChevronLeft,
   ChevronRight,
   Command as CommandIcon,
+  FileText,
   FlaskConical,
   FolderPlus,
   Kanban,
@@ -29,6 +30,7 @@ import { newSession } from '../new-session/draft'
 import { addProject, isDemo, removeDemo, startDemo } from '../projects/project-actions'
 import { findInTerminal, stepTab } from '../session/view-state'
 import { isInterrupted, openNextNeedingYou, resumeInterrupted } from '../sessions/fleet-actions'
+import { openTasks } from '../tasks/tasks-state'
 import { attempt } from '../ui/toasts'
 import { closeDialog, navigate, openDialog, openSession, useNavigation, viewedSession } from './navigation'
 import { deleteAll, erase } from '../trash/trash-actions'
@@ -44,6 +46,7 @@ export interface Command {
 }
 
 const inSession = () => viewedSession() !== undefined
+const hasProject = () => engineState().projects.length > 0
 const togglePalette = () => (useNavigation.getState().dialog === 'palette' ? closeDialog() : openDialog('palette'))
 
 /** Feeds the palette, the shortcuts, the application menu and the list in Settings. */
@@ -53,6 +56,16 @@ export const commands = {
   messages: { title: 'Messages', icon: MessagesSquare, run: () => navigate({ screen: 'messages' }) },
   'fleet-map': { title: 'Fleet map', icon: Network, run: () => navigate({ screen: 'fleet-map' }) },
   tasks: { title: 'Tasks', icon: ListChecks, run: () => navigate({ screen: 'tasks' }) },
+  'ready-tasks': { title: 'Ready tasks', icon: ListChecks, run: () => openTasks({ view: 'ready' }) },
+  documents: { title: 'Documents', icon: FileText, run: () => openTasks({ view: 'documents' }) },
+  'task-graph': { title: 'Dependency graph', icon: Network, run: () => openTasks({ view: 'graph' }) },
+  'new-document': {
+    title: 'New task or document',
+    icon: Plus,
+    available: hasProject,
+    run: () => openDialog('new-document'),
+  },
+  dispatch: { title: 'Dispatch ready tasks', icon: Workflow, available: hasProject, run: () => openDialog('dispatch') },
   'next-attention': { title: 'Next needing you', icon: BellRing, key: 'J', run: openNextNeedingYou },
   palette: { title: 'Commands', icon: CommandIcon, key: 'K', run: togglePalette },
   find: { title: 'Find in terminal', icon: Search, key: 'F', available: inSession, run: findInTerminal },

@@ -7,6 +7,8 @@ export interface Route {
   /** The session the screen is about. */
   session?: string
   worktree?: string
+  /** A document of a project's knowledge base. */
+  document?: { project: string; slug: string }
   /** The part of the screen to go to. */
   section?: 'doctor'
 }

@@ -6,6 +6,8 @@ import { AddProject } from '../projects/add-project'
 import { SettingsScreen } from '../settings/settings-screen'
 import { deferred } from '../ui/deferred'
 import { AddReviewer, ForkSession, RenameSession } from '../sessions/session-dialogs'
+import { StartDispatch } from '../tasks/dispatch'
+import { NewDocument } from '../tasks/new-document'
 import { TrashScreen } from '../trash/trash-screen'
 import { Confirm } from '../ui/confirm'
 import { ApproveCommands } from '../worktrees/approve-commands'
@@ -22,6 +24,8 @@ export type DialogName =
   | 'new-worktree'
   | 'approve'
   | 'link'
+  | 'new-document'
+  | 'dispatch'
   | 'confirm'
 
 export const screens: Record<ScreenName, ComponentType> = {
@@ -45,5 +49,7 @@ export const dialogs: Record<DialogName, ComponentType> = {
   'new-worktree': NewWorktree,
   approve: ApproveCommands,
   link: deferred(async () => (await import('../links/link-picker')).LinkPicker),
+  'new-document': NewDocument,
+  dispatch: StartDispatch,
   confirm: Confirm,
 }

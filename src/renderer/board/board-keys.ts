@@ -1,20 +1,18 @@
 import { useEffect, useEffectEvent, type RefObject } from 'react'
 import { runCommand } from '../app/commands'
 import { openSession } from '../app/navigation'
+import { isPlainKey } from '../app/plain-key'
 import { sessionActions } from '../sessions/session-actions'
 import { attempt } from '../ui/toasts'
 import { cardTowards, type Arrangement } from './arrangement'
 import { selectCard, useBoard } from './board-state'
 import { answer, answerOfKey } from '../answers/answering'
 
-const TAKES_KEYS = 'input, select, textarea, [contenteditable], [role=dialog], [role=menu]'
-
 /** Listens on the window, so that the keys work before anything on the board has the focus. */
 export function useBoardKeys(columns: Arrangement, filter: RefObject<HTMLInputElement | null>): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const { key, target } = event
-    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return
-    if (!(target instanceof HTMLElement) || target.closest(TAKES_KEYS)) return
+    if (!isPlainKey(event) || !(target instanceof HTMLElement)) return
     const next = cardTowards(columns, useBoard.getState().selected, key)
     const focused = Object.values(columns)
       .flat()

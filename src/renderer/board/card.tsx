@@ -8,6 +8,7 @@ import { findSession, useAgentLabel, useEngineState } from '../engine/store'
 import { ActionButton } from '../sessions/action-button'
 import { openSessionMenu, sessionActions } from '../sessions/session-actions'
 import { COLUMN_LOOKS, hasFailed, StatusIcon, whyStopped } from '../sessions/status'
+import { SessionTaskChip } from '../tasks/session-task-chip'
 import { Age } from '../ui/age'
 import { Button, IconButton } from '../ui/button'
 import { Chip, Key } from '../ui/text'
@@ -92,6 +93,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
         ))}
         {session.status === 'stopped' && !attention && <Chip icon={Pause}>{whyStopped(session)}</Chip>}
         {unready?.missing && !attention && <Chip icon={FolderX}>Folder missing</Chip>}
+        <SessionTaskChip session={session} />
         <LinkChips session={session} />
         <MessageChips session={session} />
         <SessionChips session={session} />

@@ -18,9 +18,11 @@ export interface Draft {
   branch: string
   worktree: string
   allowConcurrent: boolean
+  /** The slug of the task to start on. */
+  task: string
 }
 
-const OWN_WORKTREE = { mode: 'new', base: '', branch: '', worktree: '', allowConcurrent: false } as const
+const OWN_WORKTREE = { mode: 'new', base: '', branch: '', worktree: '', allowConcurrent: false, task: '' } as const
 
 /** Outlasts the dialog, so that a stray Escape loses nothing. */
 export const useDraft = create<Draft>(() => ({
@@ -46,6 +48,8 @@ export function clearDraft(): void {
 export function newSession(project = viewedSession()?.projectId, place?: Partial<Draft>): void {
   if (project) chooseProject(project)
   if (place || !useDraft.getState().prompt) useDraft.setState({ ...OWN_WORKTREE, ...place })
+  // Only starting from a task claims one.
+  else useDraft.setState({ task: '' })
   openDialog('new-session')
 }
 

@@ -1,23 +1,18 @@
-import { useEffect } from 'react'
 import { closeDialog, openSession, useNavigation } from '../app/navigation'
 import { setFilter } from '../board/board-state'
-import { call, refreshAgents } from '../engine/connection'
-import { useEngine, useEngineState } from '../engine/store'
-import { optionalNameProblem } from '../sessions/name-field'
+import { call } from '../engine/connection'
+import { NameField, optionalNameProblem } from '../sessions/name-field'
 import { FormDialog, PromptField } from '../ui/form-dialog'
 import { Key } from '../ui/text'
 import { clearDraft, useDraft } from './draft'
 import { MODES, usePlace } from './place'
 import { PlaceOptions } from './place-options'
-import { SessionOptions } from './session-options'
+import { AgentFields, useChosenAgent } from './session-options'
 
 export function NewSession() {
   const draft = useDraft()
   const place = usePlace()
-  const defaultAgent = useEngineState(({ config }) => config.settings.defaultAgent)
-  const agentName = draft.agent || defaultAgent
-  const agent = useEngine(({ agents }) => agents?.find(({ name }) => name === agentName))
-  useEffect(refreshAgents, [])
+  const { agent, input, warning } = useChosenAgent()
 
   async function create() {
     const prompt = draft.prompt.trim() || undefined
@@ -25,13 +20,13 @@ export function NewSession() {
       ...place.input,
       prompt,
       name: draft.name.trim() || undefined,
-      agent: agentName,
-      model: (agent?.takesModel && draft.model.trim()) || undefined,
-      permissions: (agent?.takesPermissions && draft.permissions) || undefined,
+      task: draft.task || undefined,
+      ...input,
     })
     clearDraft()
     const { route, dialog } = useNavigation.getState()
     if (dialog !== 'new-session') return
+    if (draft.task) return closeDialog()
     // With a prompt it needs nothing more from you, so the board stays, ready for the next one.
     if (!prompt || route.screen !== 'board') return openSession(id)
     setFilter({ query: '', project: '' })
@@ -40,7 +35,7 @@ export function NewSession() {
 
   return (
     <FormDialog
-      title="New session"
+      title={draft.task ? `New session on ${draft.task}` : 'New session'}
       hint={
         <>
           {MODES.find(({ value }) => value === place.mode)?.hint} <Key>Shift+Enter</Key> adds a line.
@@ -48,16 +43,25 @@ export function NewSession() {
       }
       submit="Start session"
       refusal={optionalNameProblem(draft.name) ?? place.refusal}
-      warning={agent?.path === null ? `${agent.label} is not installed. ${agent.installHint}` : null}
+      warning={warning}
       onSubmit={create}
     >
       <PromptField
-        placeholder="What should the agent do?"
+        placeholder={
+          draft.task ? 'The agent gets the task and its context. Anything to add?' : 'What should the agent do?'
+        }
         value={draft.prompt}
         onChange={({ target }) => useDraft.setState({ prompt: target.value })}
       />
       <PlaceOptions place={place} />
-      <SessionOptions agent={agent} />
+      <div className="grid grid-cols-4 gap-3">
+        <NameField
+          placeholder={draft.task ? 'From the task' : 'From the prompt'}
+          value={draft.name}
+          onChange={(name) => useDraft.setState({ name })}
+        />
+        <AgentFields agent={agent} />
+      </div>
     </FormDialog>
   )
 }

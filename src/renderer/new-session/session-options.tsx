@@ -1,7 +1,8 @@
+import { useEffect } from 'react'
 import { PERMISSIONS, type Permissions } from '../../shared/session'
 import type { AgentInfo } from '../../shared/settings'
-import { useEngine } from '../engine/store'
-import { NameField } from '../sessions/name-field'
+import { refreshAgents } from '../engine/connection'
+import { useEngine, useEngineState } from '../engine/store'
 import { agentOptions } from '../settings/agent-list'
 import { Field, Input, Select } from '../ui/fields'
 import { useDraft } from './draft'
@@ -15,12 +16,29 @@ const PERMISSION_LABELS: Record<Permissions, string> = {
 
 const set = useDraft.setState
 
-export function SessionOptions({ agent }: { agent: AgentInfo | undefined }) {
+/** The draft's agent, and those of its options that it takes. */
+export function useChosenAgent() {
+  const draft = useDraft()
+  const name = useEngineState(({ config }) => draft.agent || config.settings.defaultAgent)
+  const agent = useEngine(({ agents }) => agents?.find((each) => each.name === name))
+  useEffect(refreshAgents, [])
+  const input = {
+    agent: name,
+    model: (agent?.takesModel && draft.model.trim()) || undefined,
+    permissions: (agent?.takesPermissions && draft.permissions) || undefined,
+  }
+  return {
+    agent,
+    input,
+    warning: agent?.path === null ? `${agent.label} is not installed. ${agent.installHint}` : null,
+  }
+}
+
+export function AgentFields({ agent }: { agent: AgentInfo | undefined }) {
   const draft = useDraft()
   const agents = useEngine((store) => store.agents)
   return (
-    <div className="grid grid-cols-4 gap-3">
-      <NameField placeholder="From the prompt" value={draft.name} onChange={(name) => set({ name })} />
+    <>
       <Field label="Agent">
         <Select
           value={agent?.name ?? ''}
@@ -47,6 +65,6 @@ export function SessionOptions({ agent }: { agent: AgentInfo | undefined }) {
           onChange={(permissions) => set({ permissions })}
         />
       </Field>
-    </div>
+    </>
   )
 }

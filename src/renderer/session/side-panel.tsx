@@ -3,6 +3,7 @@ import type { Session } from '../../shared/session'
 import { LinksPanel } from '../links/links-panel'
 import { SessionMessages } from '../messages/session-messages'
 import { NotesEditor } from '../notes/notes-editor'
+import { SessionTask } from '../tasks/session-task'
 import { Segments } from '../ui/segments'
 import { showInPanel, usePanel, type PanelTab } from './panel-state'
 
@@ -12,11 +13,13 @@ function Notes({ session }: { session: Session }) {
 
 const TABS: { value: PanelTab; label: string; View: ComponentType<{ session: Session }> }[] = [
   { value: 'notes', label: 'Notes', View: Notes },
+  { value: 'task', label: 'Task', View: SessionTask },
   { value: 'messages', label: 'Messages', View: SessionMessages },
 ]
 
 export function SidePanel({ session }: { session: Session }) {
-  const tab = usePanel((panel) => panel.tab)
+  const tabs = TABS.filter(({ value }) => value !== 'task' || session.task)
+  const tab = usePanel((panel) => (panel.tab === 'task' && !session.task ? 'notes' : panel.tab))
   const View = TABS.find(({ value }) => value === tab)?.View ?? Notes
   return (
     <>
@@ -24,7 +27,7 @@ export function SidePanel({ session }: { session: Session }) {
         <LinksPanel session={session} />
       </div>
       <div className="px-3 py-2">
-        <Segments label="Panel tabs" value={tab} options={TABS} onChange={showInPanel} />
+        <Segments label="Panel tabs" value={tab} options={tabs} onChange={showInPanel} />
       </div>
       <div className="flex min-h-0 flex-1 flex-col">
         <View session={session} />

@@ -5,6 +5,7 @@ import { useNavigation } from '../app/navigation'
 import type { ScreenName } from '../app/routes'
 import { addDroppedProjects } from '../projects/project-actions'
 import { useAttentionCount } from '../sessions/fleet-actions'
+import { ReadyCount } from '../tasks/ready-count'
 import { IconButton } from '../ui/button'
 import { useFileDrop } from '../ui/file-drop'
 import { Logo } from '../ui/logo'
@@ -41,10 +42,12 @@ export function Sidebar() {
         <ScreenLink screen="board" command="mission-control">
           <AttentionCount count={needingYou} />
         </ScreenLink>
+        <ScreenLink screen="tasks" command="tasks">
+          <ReadyCount />
+        </ScreenLink>
         <ScreenLink screen="messages" command="messages">
           <UnreadCount />
         </ScreenLink>
-        <ScreenLink screen="tasks" command="tasks" />
       </div>
       <div className="mt-3 flex items-center justify-between pr-2 pl-4">
         <span className="text-[11px] font-semibold tracking-wider text-muted uppercase">Projects</span>

@@ -1,0 +1,71 @@
+import { ArrowLeft, Play, Trash2 } from 'lucide-react'
+import { useState } from 'react'
+import type { Project } from '../../shared/project'
+import { navigate } from '../app/navigation'
+import { Button, IconButton } from '../ui/button'
+import { ScreenHeader, Title } from '../ui/layout'
+import { Segments } from '../ui/segments'
+import { attempt } from '../ui/toasts'
+import { DocumentBody } from './document-body'
+import { DocumentFields } from './document-fields'
+import { DocumentGraph } from './document-graph'
+import { DocumentHistory } from './document-history'
+import { Pending } from './pending'
+import { SavedInput } from './saved-input'
+import { canStart, removeDocument, setFields, startSession } from './task-actions'
+import { DocumentIcon, Holder } from './task-looks'
+import { useTaskSession } from './tasks-state'
+import { useKb } from './use-kb'
+
+type View = 'text' | 'graph' | 'history'
+const VIEWS: { value: View; label: string }[] = [
+  { value: 'text', label: 'Text' },
+  { value: 'graph', label: 'Graph' },
+  { value: 'history', label: 'History' },
+]
+
+export function DocumentView({ project, slug }: { project: Project; slug: string }) {
+  const [view, setView] = useState<View>('text')
+  const { value: document, error } = useKb('kb.show', project.id, { repo: project.path, slug })
+  const session = useTaskSession(project.id, slug)
+  return (
+    <>
+      <ScreenHeader>
+        <IconButton icon={ArrowLeft} label="Back to tasks" onClick={() => navigate({ screen: 'tasks' })} />
+        {document && <DocumentIcon document={document} />}
+        <Title>{slug}</Title>
+        <Segments label="Document views" value={view} options={VIEWS} onChange={setView} />
+        {document && (
+          <span className="ml-auto flex min-w-0 items-center gap-2">
+            <Holder project={project.id} task={document} />
+            {!session && canStart(document) && (
+              <Button primary icon={Play} onClick={() => startSession(project, slug)}>
+                Start a session
+              </Button>
+            )}
+            <IconButton icon={Trash2} label="Delete" onClick={() => attempt(() => removeDocument(project, slug))} />
+          </span>
+        )}
+      </ScreenHeader>
+      <div className="flex min-h-0 flex-1">
+        <div className="flex min-w-0 flex-1 flex-col">
+          {view === 'history' && <DocumentHistory project={project} slug={slug} onRestored={() => setView('text')} />}
+          {view === 'graph' && <DocumentGraph project={project} slug={slug} />}
+          {view === 'text' && !document && <Pending error={error} />}
+          {view === 'text' && document && (
+            <>
+              <SavedInput
+                aria-label="Title"
+                className="mx-1 mt-3 h-9 shrink-0 truncate border-transparent text-lg font-semibold hover:border-edge"
+                value={document.title}
+                onSave={(title) => setFields(project, slug, { title: title || document.title })}
+              />
+              <DocumentBody project={project} slug={slug} />
+            </>
+          )}
+        </div>
+        {document && <DocumentFields project={project} document={document} />}
+      </div>
+    </>
+  )
+}
