@@ -38,6 +38,7 @@ const TOOLS_OF_COMMANDS: Record<string, string> = {
   link: 'link_worktree',
   worktree: 'create_worktree',
   msg: 'send_message, read_messages or subscribe',
+  kb: 'kb_context, kb_ready, kb_show, kb_search, kb_create, kb_update, kb_assign, kb_board or kb_code',
   notes: 'read_notes or write_notes',
   store: 'store_get, store_put or store_append',
 }

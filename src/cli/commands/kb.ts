@@ -1,6 +1,12 @@
 import type { SennitCommand } from '../command'
+import { registerReading } from '../kb/reading'
+import { registerSharing } from '../kb/sharing'
+import { registerWorking } from '../kb/working'
+import { registerWriting } from '../kb/writing'
 import { registerCode } from './kb-code'
 
 export function register(program: SennitCommand): void {
-  registerCode(program.command('kb').example('sennit kb board'))
+  const kb = program.command('kb').description("The project's knowledge base and work queue").example('sennit kb board')
+  for (const registerGroup of [registerWriting, registerReading, registerWorking, registerCode, registerSharing])
+    registerGroup(kb)
 }

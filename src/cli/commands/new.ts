@@ -17,6 +17,7 @@ interface Options extends StartOptions, PromptOptions {
   allowConcurrent?: boolean
   noRepo?: boolean
   mirror?: string
+  task?: string
   permissions?: Permissions
 }
 
@@ -45,6 +46,7 @@ export function register(program: SennitCommand): void {
     .option('--base <ref>', 'the branch or commit to start from (default: the default branch)')
     .option('--branch <branch>', 'work on this branch, which is made if it does not exist')
     .option('--worktree <worktree>', 'join a worktree: its path, its branch or a session in it', worktree)
+    .option('--task <slug>', 'claim this task of the knowledge base, and start on it')
     .option('--in-place', 'work in the main checkout itself')
     .option('--allow-concurrent', 'share the main checkout with another live session')
     .addOption(noRepo)

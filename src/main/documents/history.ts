@@ -87,7 +87,7 @@ export function createHistory(git: Git, folder: string, gitFolder: string) {
     commit,
     pendingAuthor: (key: string) => pending.get(key),
     /** git on this history. With `asUser` it has the user's settings, which a remote may need. */
-    git: Object.assign(must, { run, asUser: (args: string[]) => git(folder, args, { env: where }) }),
+    git: Object.assign(must, { run, asUser: (args: string[]) => git.run(folder, args, { env: where }) }),
 
     /** Notes whatever a crash or an outside editor left uncommitted. */
     reconcile: (isWanted: (key: string) => boolean = () => true) =>

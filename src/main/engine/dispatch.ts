@@ -21,6 +21,9 @@ import { linksHandlers } from '../sessions/links/handlers'
 import { messagesHandlers } from '../messages/handlers'
 import { fleetHandlers } from '../sessions/fleet/handlers'
 import { codeHandlers } from '../kb/code-handlers'
+import { kbHandlers } from '../kb/handlers'
+import { kbSharingHandlers } from '../kb/sharing/handlers'
+import { kbWorkHandlers } from '../kb/work/handlers'
 
 /** Runs an operation for any transport. It rejects only with a `SennitError`. */
 export type Dispatch = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
@@ -49,6 +52,9 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
     ...messagesHandlers(services),
     ...fleetHandlers(services),
     ...codeHandlers(services),
+    ...kbHandlers(services),
+    ...kbWorkHandlers(services),
+    ...kbSharingHandlers(services),
     ...demoHandlers(services),
   } satisfies Handlers
 

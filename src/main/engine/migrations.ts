@@ -5,8 +5,18 @@ import { trashSchema } from '../sessions/trash/trash'
 import { worktreeSchema } from '../worktrees/schema'
 import { answersSchema } from '../sessions/answers/answers'
 import { messagesSchema } from '../messages/table'
+import { knowledgeSchema } from '../kb/knowledge'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */
 export const migrations = [
-  [eventSchema, rememberedSchema, worktreeSchema, sessionSchema, trashSchema, answersSchema, messagesSchema].join('\n'),
+  [
+    eventSchema,
+    rememberedSchema,
+    worktreeSchema,
+    sessionSchema,
+    trashSchema,
+    answersSchema,
+    messagesSchema,
+    knowledgeSchema,
+  ].join('\n'),
 ]

@@ -15,6 +15,7 @@ import { createFleet } from '../sessions/fleet/fleet'
 import { noParticipants } from '../sessions/participants'
 import { createSurveys } from '../worktrees/watch/surveys'
 import { createCodeIndex } from '../code/code-index'
+import { createKnowledge } from '../kb/knowledge'
 
 export type Services = Awaited<ReturnType<typeof createServices>>
 
@@ -46,8 +47,9 @@ export async function createServices(platform: Platform, origin: string) {
   base.participants.notices.push((text) => messages.notify('user', text))
   deliverMessages({ ...base, sessions, messages })
   const code = createCodeIndex({ ...platform, watcher: surveys.watcher })
+  const knowledge = createKnowledge({ ...base, sessions, code })
   const fleet = createFleet({ ...base, sessions })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
-  return { ...base, sessions, trash, documents, answers, links, messages, fleet, code }
+  return { ...base, sessions, trash, documents, answers, links, messages, fleet, code, knowledge }
 }

@@ -1,5 +1,6 @@
 import type { OperationName, Output } from '../../shared/contract'
 import type { Session } from '../../shared/session'
+import type { DocumentSummary } from '../../shared/kb'
 
 /** About 15,000 tokens, which is under what agents accept from a tool. */
 const MOST_CHARACTERS = 60_000
@@ -22,6 +23,15 @@ function brief({
   return { id, name, agent, status, needsTheUser, summary, activity, lastReply, branch, worktreePath, parent, exitCode }
 }
 
+const task = ({ slug, title, status, priority, assignee, openBlockers }: DocumentSummary) => ({
+  slug,
+  title,
+  status,
+  priority,
+  assignee,
+  openBlockers,
+})
+
 /** What a model needs of an output, where that is less than all of it. */
 const PRESENTERS: { [Name in OperationName]?: (output: Output<Name>) => unknown } = {
   'session.create': brief,
@@ -34,6 +44,22 @@ const PRESENTERS: { [Name in OperationName]?: (output: Output<Name>) => unknown 
   'worktree.create': ({ path, branch, setup }) => ({ path, branch, setup }),
   'notes.get': ({ text, version }) => ({ text, version }),
   'notes.write': ({ version }) => ({ version }),
+  'kb.context': ({ text }) => text || 'No context has been written, and no task is active.',
+  'kb.create': ({ slug, version }) => ({ slug, version }),
+  'kb.update': ({ slug, status, version }) => ({ slug, status, version }),
+  'kb.assign': task,
+  'kb.show': ({ slug, version, fields, body, openBlockers, backlinks, commits }) => ({
+    ...fields,
+    slug,
+    version,
+    body,
+    openBlockers,
+    backlinks,
+    commits,
+  }),
+  'kb.search': (found) => found.map(({ snippet, ...document }) => ({ ...task(document), snippet })),
+  'kb.ready': (tasks) => tasks.map(({ score, ...document }) => ({ ...task(document), score })),
+  'kb.board': (columns) => columns.map(({ status, count, tasks }) => ({ status, count, tasks: tasks.map(task) })),
   'store.get': (stored) => (stored.encoding === 'utf8' ? stored.value : stored),
   'message.read': (messages) =>
     messages.map(({ id, from, topic, replyTo, body }) => ({ id, from, topic, replyTo, body })),

@@ -102,12 +102,35 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
     }
   }
 
+  async function startWithOthers(
+    choices: Omit<Choices, 'includes'>,
+    place: Place,
+    caller: Caller,
+  ): Promise<SessionRecord> {
+    const undos: (() => Promise<unknown>)[] = []
+    try {
+      for (const step of services.participants.beforeStart) {
+        const taken = await step(choices)
+        if (taken) undos.unshift(() => taken.undo())
+        Object.assign(choices, taken?.changes)
+      }
+      return await start(choices, place, caller)
+    } catch (error) {
+      for (const undo of undos) await undo()
+      throw error
+    }
+  }
+
   async function createIn(place: Place, request: Request, caller: Caller, source?: SessionRecord) {
     const chosen = await chooseAgent(request, caller, place.repo)
     if (caller.kind === 'agent') checkRoom(store.get(caller.session))
     const origin = source ?? store.byId(place.mirrorOf ?? '')
     const after = origin && `${origin.name.slice(0, MAX_NAME_LENGTH - 12)}-${source ? 'fork' : 'review'}`
-    const name = chooseName(request.name, [after ?? null, nameFromPrompt(request.prompt ?? ''), chosen.agent])
+    const name = chooseName(request.name, [
+      after ?? null,
+      nameFromPrompt(request.task?.split('/').at(-1) ?? request.prompt ?? ''),
+      chosen.agent,
+    ])
     refuseOrchestratorName(name, caller)
     const { conversation, forkedConversation: inherited = null } = source?.inner ?? {}
     const own = conversation?.started ? { id: conversation.id, transcript: conversation.transcript } : inherited
@@ -123,7 +146,7 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
       forkedConversation: agents.find(chosen.agent)?.canFork ? own : null,
     }
     reserved.add(name.toLowerCase())
-    return start(choices, place, caller).finally(() => reserved.delete(name.toLowerCase()))
+    return startWithOthers(choices, place, caller).finally(() => reserved.delete(name.toLowerCase()))
   }
 
   return {

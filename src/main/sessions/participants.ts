@@ -1,5 +1,6 @@
 import type { HookFacts } from '../agents/agent'
 import type { SessionRecord } from './record'
+import type { Choices } from './new-record'
 
 export interface Hook {
   /** As it stands after the hook's facts. */
@@ -16,12 +17,16 @@ export interface Participants {
   briefings: ((session: SessionRecord) => Promise<string | null> | string | null)[]
   /** Asked in order. The first that returns something is the reply to the hook. */
   hookReplies: ((hook: Hook) => Promise<object | undefined> | object | undefined)[]
+  /** Steps before a session is made. Each may change what was chosen, and is undone if the session cannot be made. */
+  beforeStart: ((
+    choices: Omit<Choices, 'includes'>,
+  ) => Promise<{ changes: Partial<Choices>; undo(): Promise<unknown> } | undefined>)[]
   /** Tell the user something that no card shows. */
   notices: ((text: string) => void)[]
 }
 
 export function noParticipants(): Participants {
-  return { briefings: [], hookReplies: [], notices: [] }
+  return { briefings: [], hookReplies: [], beforeStart: [], notices: [] }
 }
 
 export async function replyToHook({ hookReplies }: Participants, hook: Hook): Promise<object> {

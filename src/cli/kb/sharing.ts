@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import type { SennitCommand } from '../command'
+import { call } from '../connect'
+import { EXIT } from '../exit-codes'
+import { report, tell } from '../output'
+import { kbCommand, type KbOptions } from './command'
+
+const REMOTE = ['[remote]', "a git URL, or one of the project's remotes (default: the one used last)"] as const
+const absolute = (remote: string | undefined) =>
+  remote?.includes('/') && existsSync(remote) ? resolve(remote) : remote
+
+export function registerSharing(kb: SennitCommand): void {
+  kbCommand(kb, 'import', 'Copy in a GitKB .kb, a Backlog.md folder or any folder of Markdown')
+    .argument('<folder>', 'it is left alone')
+    .example('sennit kb import .kb')
+    .action(async (folder: string, options: KbOptions) => {
+      const result = await call('kb.import', { repo: options.repo, folder: resolve(folder) })
+      for (const { file, reason } of result.skipped) tell(`skipped ${file}: ${reason}`)
+      if (result.skipped.length > 0) process.exitCode = EXIT.failure
+      report(options, result, () => tell(`Imported ${result.imported.length} documents.`))
+    })
+  kbCommand(kb, 'push', 'Send the knowledge base to the branch sennit-kb of a git remote')
+    .argument(...REMOTE)
+    .example('sennit kb push origin')
+    .action(async (remote: string | undefined, options: KbOptions) => {
+      const pushed = await call('kb.push', { repo: options.repo, remote: absolute(remote) })
+      report(options, pushed, () => tell(`Pushed to ${pushed.remote}.`))
+    })
+  kbCommand(kb, 'pull', 'Merge in what others have pushed. Exits 1 if something clashed')
+    .argument(...REMOTE)
+    .example('sennit kb pull origin')
+    .action(async (remote: string | undefined, options: KbOptions) => {
+      const result = await call('kb.pull', { repo: options.repo, remote: absolute(remote) })
+      for (const { from, to } of result.renumbered) tell(`Both sides had made ${from}. Yours is now ${to}.`)
+      for (const { slug, what } of result.clashes) tell(`clash in ${slug}: ${what}`)
+      if (result.clashes.length > 0) process.exitCode = EXIT.failure
+      report(options, result, () => tell(`${result.changed.length} documents changed.`))
+    })
+}

@@ -1,0 +1,65 @@
+import { SennitError } from '../../shared/errors'
+
+const CODE = /^(```|~~~)[^]*?^\1|`[^`\n]*`/gm
+const WIKILINK = /(?<=\[\[)[^\]|#\n]+(?=[^\]\n]*\]\])/g
+const CRITERION = /(?<=^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[)[ xX](?=\])/gm
+const PROGRESS = /^#{1,6}[ \t]*progress(?: log)?[ \t]*$/im
+
+/** Where a pattern matches outside code, in which a link or a checkbox is only an example. */
+function inProse(body: string, pattern: RegExp) {
+  return [...body.replaceAll(CODE, (code) => code.replaceAll(/./g, ' ')).matchAll(pattern)]
+}
+
+function replaced(body: string, matches: RegExpExecArray[], by: string): string {
+  return matches.reduceRight(
+    (text, { index, 0: old }) => text.slice(0, index) + by + text.slice(index + old.length),
+    body,
+  )
+}
+
+/** A slug as someone may write it: in brackets, or as its file's name. */
+export const slugOf = (written: string) =>
+  written
+    .trim()
+    .replace(/^\[\[|\]\]$/g, '')
+    .replace(/\.md$/i, '')
+/** Slugs that differ only in case are the same. */
+export const idOf = (slug: string) => slugOf(slug).normalize().toLowerCase()
+
+export const wikilinksIn = (body: string) => inProse(body, WIKILINK).map(([target]) => target.trim())
+export const relinked = (body: string, from: string, to: string) =>
+  replaced(
+    body,
+    inProse(body, WIKILINK).filter(([target]) => idOf(target) === idOf(from)),
+    to,
+  )
+
+export function criteriaIn(body: string): { done: number; total: number } {
+  const marks = inProse(body, CRITERION)
+  return { done: marks.filter(([mark]) => mark !== ' ').length, total: marks.length }
+}
+
+export function withCriteria(body: string, numbers: number[], mark: 'x' | ' '): string {
+  const marks = inProse(body, CRITERION)
+  const unknown = numbers.find((number) => number > marks.length)
+  if (unknown)
+    throw new SennitError('not-found', `There is no criterion ${unknown}: it has ${marks.length}.`, {
+      hint: 'They are its "- [ ]" lines, counted from 1.',
+    })
+  return replaced(
+    body,
+    marks.filter((_, index) => numbers.includes(index + 1)),
+    mark,
+  )
+}
+
+/** Adds a line to the end of the progress log, which is begun if there is none. */
+export function withProgress(body: string, entry: string): string {
+  const line = `- ${entry.trim().replaceAll('\n', '\n  ')}\n`
+  const heading = PROGRESS.exec(body)
+  if (!heading) return `${body.trimEnd()}${body.trim() ? '\n\n' : ''}## Progress\n\n${line}`
+  const start = heading.index + heading[0].length
+  const next = body.slice(start).search(/^#{1,6} /m)
+  const end = next < 0 ? body.length : start + next
+  return `${body.slice(0, end).trimEnd()}\n${line}${next < 0 ? '' : `\n${body.slice(end)}`}`
+}

@@ -1,0 +1,63 @@
+import { SennitError } from '../../shared/errors'
+import { isClosed, type ReadyTask } from '../../shared/kb'
+import type { Platform } from '../platform/platform'
+import { records, recordTable } from '../platform/records'
+import type { Entry } from './entry'
+import { editDocument } from './front-matter'
+import type { Edit, Library } from './library'
+import { isReadyFor, ranked } from './ready'
+
+export const claimsSchema = recordTable('resting_tasks')
+
+/** Otherwise a loop of workers would take a task that none of them can do, over and over. */
+const REST_MS = 15 * 60_000
+
+export type Claims = ReturnType<typeof createClaims>
+
+/** Who holds which task. Each change runs inside one edit of the library, which is what makes it atomic. */
+export function createClaims({ db }: Platform) {
+  /** By the version of the task as it was released, so that any edit ends the rest. */
+  const rests = records<{ id: string; until: number }>(db, 'resting_tasks')
+
+  function candidates({ graph }: Library, who: string): Entry[] {
+    const resting = new Set(rests.all().flatMap(({ id, until }) => (until > Date.now() ? id : [])))
+    return graph.all().filter((entry) => isReadyFor(graph, entry, who) && !resting.has(entry.version))
+  }
+
+  async function set(
+    library: Library,
+    { write }: Edit,
+    slug: string,
+    fields: Record<string, string | null>,
+  ): Promise<Entry> {
+    await write(slug, editDocument(library.textOf(slug), fields))
+    return library.entry(slug)
+  }
+
+  return {
+    set,
+    countReady: (library: Library, who: string) => candidates(library, who).length,
+    ready: (library: Library, who: string, limit: number): ReadyTask[] =>
+      ranked(library.graph, candidates(library, who), limit),
+
+    async assign(library: Library, edit: Edit, wanted: string, agent: string, fields = {}): Promise<Entry> {
+      const { slug, status, assignee } = library.entry(wanted)
+      if (isClosed(status))
+        throw new SennitError('conflict', `${slug} is ${status}.`, { hint: 'Take another from `sennit kb ready`.' })
+      if (assignee && assignee !== agent)
+        throw new SennitError('conflict', `${slug} is held by ${assignee}.`, {
+          hint: 'Take another from `sennit kb ready`.',
+        })
+      return set(library, edit, slug, { assignee: agent, ...fields })
+    },
+
+    async release(library: Library, edit: Edit, wanted: string, fields = {}): Promise<Entry> {
+      const held = library.entry(wanted)
+      if (!held.assignee) return held
+      const released = await set(library, edit, held.slug, { assignee: null, ...fields })
+      for (const { id, until } of rests.all()) if (until <= Date.now()) rests.delete(id)
+      if (isReadyFor(library.graph, released, '')) rests.put({ id: released.version, until: Date.now() + REST_MS })
+      return released
+    },
+  }
+}

@@ -1,0 +1,112 @@
+import type { ValidInput } from '../../shared/contract'
+import type { ContextBundle } from '../../shared/contract/kb-work'
+import type { CodeReference } from '../code/code-index'
+import { inSlugOrder, type Entry } from './entry'
+import { readFrontMatter } from './front-matter'
+import type { Library } from './library'
+import { byUrgency } from './ready'
+import { neighboursOf } from './views'
+
+/** Prose runs at about four bytes a token and code at about three. */
+const BYTES_PER_TOKEN = 3
+/** Kept free for the line that says what was left out. */
+const FOOTER_BYTES = 160
+/** Less of a document than this says nothing. */
+const LEAST_EXCERPT_BYTES = 120
+const MOST_RESOLVED = 50
+const LEVELS = ['context/immutable/', 'context/extensible/', 'context/overridable/']
+
+interface Section {
+  name: string
+  text(): Promise<string> | string
+}
+
+const cutTo = (text: string, bytes: number) =>
+  Buffer.from(text)
+    .subarray(0, bytes)
+    .toString()
+    .replace(/\uFFFD+$/, '')
+
+function codeText(reference: string, code: CodeReference | null, withCalls: boolean, compact: boolean): string {
+  if (!code) return `## code:${reference}\nNot found in this worktree.`
+  const places = (label: string, calls: CodeReference['callers']) =>
+    withCalls &&
+    calls.length > 0 &&
+    `${label}: ${calls
+      .slice(0, 20)
+      .map(({ name, path, line, guess }) => `${name} (${path}:${line}${guess ? ', a guess' : ''})`)
+      .join(', ')}`
+  const heading = `## ${code.kind} ${code.name} (${code.path}:${code.line})`
+  return [
+    heading,
+    `\`\`\`\n${withCalls && !compact ? code.source : code.signature}\n\`\`\``,
+    places('Called by', code.callers),
+    places('Calls', code.callees),
+  ]
+    .filter(Boolean)
+    .join('\n')
+}
+
+/** Most needed first: the task, its code, the project's context, then the task's neighbours or all active tasks. */
+export async function contextOf(
+  library: Library,
+  { task: wanted, codeRefs, smartCode, compact, tokenBudget }: Omit<ValidInput<'kb.context'>, 'repo'>,
+  resolve: (reference: string) => Promise<CodeReference | null>,
+): Promise<ContextBundle> {
+  const task = wanted ? library.entry(wanted) : undefined
+  const documentSection = (entry: Entry, isBrief: boolean): Section => ({
+    name: entry.slug,
+    text() {
+      const body = readFrontMatter(library.textOf(entry.slug))
+        .body.replaceAll(/<!--[^]*?-->/g, '')
+        .trim()
+      const facts = [
+        entry.status,
+        entry.type === 'task' && entry.priority,
+        entry.assignee && `held by ${entry.assignee}`,
+        entry.blockedBy.length > 0 && `blocked by ${entry.blockedBy.join(', ')}`,
+      ]
+      if (!body && entry.type === 'context') return ''
+      return `## ${entry.title} [[${entry.slug}]]${facts
+        .filter(Boolean)
+        .map((fact) => ` · ${fact}`)
+        .join('')}\n${isBrief ? (body.split(/\n\n(?<!#.*\n\n)/)[0] ?? '') : body}`.trim()
+    },
+  })
+  const levelOf = ({ slug }: Entry) => LEVELS.findIndex((level) => slug.startsWith(level))
+  const all = library.graph.all()
+  const context = all
+    .filter(({ slug }) => slug.startsWith('context/'))
+    .toSorted((a, b) => levelOf(a) - levelOf(b) || inSlugOrder(a, b))
+  const others = (
+    task ? neighboursOf(library, task) : all.filter(({ status }) => status === 'active').toSorted(byUrgency)
+  ).filter((entry) => !context.includes(entry))
+  const references =
+    codeRefs || smartCode
+      ? [...new Set((task ? [task] : [...others, ...context]).flatMap((entry) => entry.codeRefs))].slice(
+          0,
+          MOST_RESOLVED,
+        )
+      : []
+  const code = references.map((name): Section => ({
+    name: `code:${name}`,
+    text: async () => codeText(name, await resolve(name), smartCode, compact),
+  }))
+  const documents = [...context, ...others]
+    .filter((entry) => entry !== task)
+    .map((entry) => documentSection(entry, compact))
+
+  const bundle = { text: '', included: new Array<string>(), omitted: new Array<string>() }
+  for (const section of task ? [documentSection(task, false), ...code, ...documents] : [...documents, ...code]) {
+    const room = tokenBudget * BYTES_PER_TOKEN - FOOTER_BYTES - Buffer.byteLength(bundle.text) - 2
+    const text = room < LEAST_EXCERPT_BYTES ? null : await section.text()
+    if (text === '') continue
+    const fits = text !== null && Buffer.byteLength(text) <= room
+    if (text !== null) bundle.text += `${fits ? text : `${cutTo(text, room - 3)}…`}\n\n`
+    bundle[fits ? 'included' : 'omitted'].push(section.name)
+  }
+  const { omitted } = bundle
+  if (omitted.length > 0)
+    bundle.text += `${cutTo(`Cut or left out for the budget (${omitted.length}): ${omitted.join(', ')}`, FOOTER_BYTES - 1)}\n`
+  return { ...bundle, tokens: Math.ceil(Buffer.byteLength(bundle.text) / BYTES_PER_TOKEN) }
+}

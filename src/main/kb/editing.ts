@@ -1,0 +1,150 @@
+import type { ValidInput } from '../../shared/contract'
+import { SennitError } from '../../shared/errors'
+import { PRIORITIES } from '../../shared/kb'
+import { mergedOrRefused } from '../documents/versioned-folder'
+import { idOf, relinked, slugOf, withCriteria, withProgress } from './body'
+import { listOf, RELATIONS, type Entry } from './entry'
+import { editDocument, fieldName, readFrontMatter, type FieldValue } from './front-matter'
+import type { Edit, Library } from './library'
+
+type Fields = Record<string, FieldValue>
+const LISTS = new Set(['tags', 'blocked_by', 'depends_on', 'implements'])
+
+const wordsOf = (text: string) =>
+  text
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.join('-')
+    .slice(0, 60)
+    .replace(/-$/, '')
+
+/** After the highest of any task there is or was, so that a commit that cites a deleted task never cites another. */
+export function nextTaskSlug({ graph, problems, project }: Library, atLeast = 0): string {
+  const numbers = [...graph.all().map(({ slug }) => slug), ...problems.keys()].map((slug) =>
+    Number(/^tasks\/[^/]*-(\d{1,9})$/.exec(slug)?.[1] ?? 0),
+  )
+  return `tasks/${wordsOf(project.name) ?? 'task'}-${numbers.reduce((most, number) => Math.max(most, number), atLeast) + 1}`
+}
+
+function refuseTaken({ graph, problems }: Library, slug: string): string {
+  if (/(^|\/)\.|[[\]|#,]/.test(slug))
+    throw new SennitError('invalid-input', `"${slug}" cannot be a slug.`, { hint: 'Use a path such as specs/oauth.' })
+  if (!graph.get(slug) && !problems.has(slug)) return slug
+  throw new SennitError('conflict', `${graph.get(slug)?.slug ?? slug} already exists.`, { hint: 'Pick another slug.' })
+}
+
+/** Fields as they are to be written. A blocker must exist, and must not close a cycle. */
+function checked(library: Library, slug: string, given: Fields): Fields {
+  const fields = Object.entries(given).map(([key, value]): [string, FieldValue] => {
+    const name = fieldName(key)
+    if (name === 'slug')
+      throw new SennitError('invalid-input', "A document's slug is its file's name.", {
+        hint: 'Change it with `sennit kb mv`.',
+      })
+    if (!value?.length) return [key, null]
+    if (name === 'blocked_by' || name === 'depends_on') {
+      const blockers = listOf(value).map((blocker) => library.entry(blocker).slug)
+      const cycle = library.graph.cycleThrough(slug, blockers)
+      if (cycle)
+        throw new SennitError('conflict', `That would make a blocking cycle: ${cycle.join(' → ')}.`, {
+          hint: 'Take one of those blockers away first.',
+        })
+      return [key, blockers]
+    }
+    if (LISTS.has(name)) return [key, listOf(value)]
+    const isChoice = ['status', 'type', 'priority'].includes(name)
+    const plain = isChoice ? String(value).trim().toLowerCase() : value
+    if (name === 'priority' && !PRIORITIES.some((priority) => priority === plain)) {
+      throw new SennitError('invalid-input', `"${String(value)}" is not a priority.`, {
+        hint: `Choose from ${PRIORITIES.join(', ')}.`,
+      })
+    }
+    return [key, plain]
+  })
+  return Object.fromEntries(fields)
+}
+
+export async function create(
+  library: Library,
+  { write }: Edit,
+  input: ValidInput<'kb.create'>,
+  highestEver: number,
+): Promise<Entry> {
+  const { title, status, priority, tags = [], blockedBy = [], parent = null, body = '' } = input
+  const type = input.type.trim().toLowerCase()
+  const folder = type === 'context' ? 'context/extensible' : `${wordsOf(type) ?? 'note'}s`
+  const natural = () =>
+    type === 'task' ? nextTaskSlug(library, highestEver) : `${folder}/${wordsOf(title) ?? 'untitled'}`
+  const slug = refuseTaken(library, input.slug ? slugOf(input.slug) : natural())
+  const usual = type === 'task' ? { status: 'backlog', priority: 'medium' } : { status: null, priority: null }
+  const fields = {
+    title,
+    type,
+    status: status ?? usual.status,
+    priority: priority ?? usual.priority,
+    tags,
+    blocked_by: blockedBy,
+    parent,
+  }
+  await write(
+    slug,
+    editDocument('', { slug, ...checked(library, slug, fields) }, () => body && `${body.trimEnd()}\n`),
+  )
+  return library.entry(slug)
+}
+
+export async function update(
+  library: Library,
+  { write }: Edit,
+  input: Omit<ValidInput<'kb.update'>, 'repo'>,
+  by: string,
+): Promise<Entry> {
+  const { slug } = library.entry(input.slug)
+  const { version, progress, check = [], uncheck = [] } = input
+  const base =
+    version && input.body !== undefined
+      ? readFrontMatter((await library.folder.readVersion(version)).toString()).body
+      : undefined
+  function editBody(current: string): string {
+    const given = input.body?.replaceAll(/\r\n?/g, '\n') ?? current
+    const body = withCriteria(
+      withCriteria(base === undefined ? given : mergedOrRefused(slug, base, given, current), check, 'x'),
+      uncheck,
+      ' ',
+    )
+    return progress
+      ? withProgress(body, `${new Date().toISOString().slice(0, 16).replace('T', ' ')} ${by}: ${progress}`)
+      : body
+  }
+  await write(slug, editDocument(library.textOf(slug), checked(library, slug, input.fields ?? {}), editBody))
+  return library.entry(slug)
+}
+
+function renamedIn(text: string, from: string, to: string): string {
+  const { fields } = readFrontMatter(text)
+  const isIt = (written: string) => idOf(written) === idOf(from)
+  const renamed = [...RELATIONS, 'slug']
+    .filter((name) => listOf(fields[name]).some(isIt))
+    .map((name) => {
+      const slugs = listOf(fields[name]).map((written) => (isIt(written) ? to : written))
+      return [name, LISTS.has(name) ? slugs : slugs[0]]
+    })
+  return editDocument(text, Object.fromEntries(renamed), (body) => relinked(body, from, to))
+}
+
+/** The new file comes first and the old goes last, so a crash leaves two copies and no dead link. */
+export async function move(
+  library: Library,
+  edit: Edit,
+  slug: string,
+  wanted: string,
+): Promise<{ moved: Entry; rewritten: string[] }> {
+  const from = library.entry(slug).slug
+  const to = refuseTaken(library, slugOf(wanted))
+  const rewritten = library.graph.namersOf(from).flatMap((namer) => (namer.slug === from ? [] : namer.slug))
+  await edit.write(to, renamedIn(library.textOf(from), from, to))
+  for (const namer of rewritten) await edit.write(namer, renamedIn(library.textOf(namer), from, to))
+  await edit.remove(from)
+  edit.moved(from, to)
+  return { moved: library.entry(to), rewritten }
+}

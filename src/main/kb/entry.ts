@@ -1,0 +1,72 @@
+import { basename } from 'node:path'
+import { PRIORITIES, type DocumentSummary } from '../../shared/kb'
+import { versionOf } from '../documents/versioned-folder'
+import { criteriaIn, slugOf, wikilinksIn } from './body'
+import { readFrontMatter } from './front-matter'
+
+/** What is known of a document without its body. */
+export interface Entry extends Omit<DocumentSummary, 'openBlockers'> {
+  version: string
+  bodyVersion: string
+  fields: Record<string, unknown>
+  implements: string[]
+  /** The documents that its body names. */
+  links: string[]
+  codeRefs: string[]
+  /** Sorts tasks/x-9 before tasks/x-10. */
+  order: string
+}
+
+export const RELATIONS = ['blocked_by', 'depends_on', 'implements', 'parent']
+
+/** One value, several with commas between, a list, or `[[links]]`, which YAML reads as lists in a list. */
+export function listOf(value: unknown): string[] {
+  const items: unknown[] = [value].flat(3)
+  return [
+    ...new Set(
+      items
+        .flatMap((item) => (typeof item === 'string' ? item.split(',') : []))
+        .map((item) => item.trim())
+        .filter(Boolean),
+    ),
+  ]
+}
+
+const textOf = (value: unknown) => (typeof value === 'string' ? value.trim() : listOf(value).join(', ')) || null
+
+export function entryOf(
+  slug: string,
+  text: string,
+  file: { version: string; updatedAt: string },
+): { entry: Entry; body: string } {
+  const { fields, body } = readFrontMatter(text)
+  const lower = (name: string) => textOf(fields[name])?.toLowerCase() ?? null
+  const slugs = (...names: string[]) => listOf(names.map((name) => fields[name])).map(slugOf)
+  const type = lower('type') ?? (/^tasks\//i.test(slug) ? 'task' : /^context\//i.test(slug) ? 'context' : 'note')
+  const targets = [...new Set(wikilinksIn(body))]
+  const entry: Entry = {
+    slug,
+    title: textOf(fields.title) ?? /^# +(.+)/m.exec(body)?.[1]?.trim() ?? basename(slug),
+    type,
+    status: lower('status') ?? (type === 'task' ? 'backlog' : null),
+    priority: PRIORITIES.find((priority) => priority === lower('priority')) ?? 'medium',
+    tags: listOf(fields.tags),
+    assignee: textOf(fields.assignee),
+    blockedBy: slugs('blocked_by', 'depends_on'),
+    parent: slugs('parent')[0] ?? null,
+    criteria: criteriaIn(body),
+    ...file,
+    bodyVersion: versionOf(body),
+    fields,
+    implements: slugs('implements'),
+    links: targets.filter((target) => !/^(code|commit):/.test(target)).map(slugOf),
+    codeRefs: targets.filter((target) => target.startsWith('code:')).map((target) => target.slice('code:'.length)),
+    order: slug.toLowerCase().replaceAll(/\d+/g, (digits) => digits.padStart(10, '0')),
+  }
+  return { entry, body }
+}
+
+export const namedBy = (entry: Entry) => [
+  ...new Set([...entry.links, ...entry.blockedBy, ...entry.implements, ...(entry.parent ? [entry.parent] : [])]),
+]
+export const inSlugOrder = (a: Entry, b: Entry) => (a.order < b.order ? -1 : 1)

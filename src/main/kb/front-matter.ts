@@ -1,0 +1,72 @@
+import { isMap, isScalar, isSeq, parseDocument, type Document } from 'yaml'
+import { SennitError } from '../../shared/errors'
+import { plainKey } from '../platform/toml-tree'
+
+export type FieldValue = string | string[] | null
+
+const FRONT_MATTER = /^\s*---[ \t]*\n(|[^]*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)/
+/** `assigned_to` is GitKB's word. */
+const SYNONYMS: Record<string, string> = { assigned_to: 'assignee' }
+
+export function fieldName(key: unknown): string {
+  const plain = plainKey(String(key).trim().replaceAll(' ', '_'))
+  return Object.hasOwn(SYNONYMS, plain) ? (SYNONYMS[plain] ?? plain) : plain
+}
+
+function split(text: string): { yaml: Document; body: string } {
+  const plain = text.replace(/^\uFEFF/, '').replaceAll(/\r\n?/g, '\n')
+  const [whole = '', front = ''] = FRONT_MATTER.exec(plain) ?? []
+  if (!whole && /^\s*---[ \t]*\n[\w-]+:/.test(plain))
+    throw new SennitError('invalid-input', 'Its front matter has no closing "---".')
+  // Every value stays the text it is: a title of 1.10 is not a number, and a status of "no" is not false.
+  const yaml = parseDocument(front, { schema: 'failsafe', prettyErrors: false })
+  const [error] = yaml.errors
+  if (error) {
+    const line = plain.slice(0, whole.indexOf(front) + error.pos[0]).split('\n').length
+    throw new SennitError('invalid-input', `Line ${line} is not valid YAML: ${error.message}.`, {
+      hint: 'Put quotes round a value that holds ": " or starts with a symbol.',
+    })
+  }
+  if (yaml.contents === null || isMap(yaml.contents)) return { yaml, body: plain.slice(whole.length) }
+  throw new SennitError('invalid-input', 'Its front matter is not a list of "key: value" lines.')
+}
+
+/** Fields under their plain names, and the body with plain line ends. */
+export function readFrontMatter(text: string): { fields: Record<string, unknown>; body: string } {
+  const { yaml, body } = split(text)
+  const written: Record<string, unknown> = yaml.toJS() ?? {}
+  const entries = Object.entries(written).map(([key, value]) => [fieldName(key), value] as const)
+  return {
+    fields: Object.fromEntries(
+      entries.filter(([, value]) => value !== null && value !== '' && value !== 'null' && value !== '~'),
+    ),
+    body,
+  }
+}
+
+function setField(yaml: Document, name: string, value: unknown): void {
+  const pairs = isMap(yaml.contents) ? yaml.contents.items : []
+  const [pair, ...twins] = pairs.filter(({ key }) => fieldName(key) === fieldName(name))
+  for (const { key } of value === null && pair ? [pair, ...twins] : twins) yaml.delete(key)
+  if (value === null) return
+  if (isScalar(pair?.value) && typeof value === 'string') return void (pair.value.value = value)
+  const node = yaml.createNode(value, { flow: isSeq(pair?.value) ? pair.value.flow : Array.isArray(value) })
+  if (isScalar(pair?.value) || isSeq(pair?.value))
+    Object.assign(node, { comment: pair.value.comment, commentBefore: pair.value.commentBefore })
+  if (pair) pair.value = node
+  else yaml.set(name, node)
+}
+
+/** Sets fields, where null removes one. Other keys, comments, order, line ends and a byte-order mark stay. */
+export function editDocument(
+  text: string,
+  fields: Record<string, unknown>,
+  editBody: (body: string) => string = (body) => body,
+): string {
+  const { yaml, body } = split(text)
+  for (const [name, value] of Object.entries(fields)) setField(yaml, name, value)
+  const front =
+    yaml.contents === null ? '' : `---\n${yaml.toString({ lineWidth: 0, flowCollectionPadding: false })}---\n`
+  const edited = (text.startsWith('\uFEFF') ? '\uFEFF' : '') + front + editBody(body)
+  return text.includes('\r\n') ? edited.replaceAll(/\r?\n/g, '\r\n') : edited
+}

@@ -1,0 +1,163 @@
+import { SennitError } from '../../shared/errors'
+import { isClosed } from '../../shared/kb'
+import type { Caller, Handlers } from '../platform/handlers'
+import { remembered } from '../platform/remembered'
+import { callerDefaults } from '../sessions/callers'
+import type { SessionNeeds, Sessions } from '../sessions/sessions'
+import { slugOf } from './body'
+import { create, move, update } from './editing'
+import { inSlugOrder } from './entry'
+import type { Knowledge } from './knowledge'
+import type { Edit, Library } from './library'
+import { placesOf } from './places'
+import { boardOf, commitsCiting, documentOf, filterOf, graphOf, problemsOf } from './views'
+
+export function kbHandlers(services: SessionNeeds & { sessions: Sessions; knowledge: Knowledge }) {
+  const { db, git, paths, projects } = services
+  const { libraries, claims, sessionTasks } = services.knowledge
+  const { nameOf, repoOf } = callerDefaults(services)
+  const open = async (repo: string | undefined, caller: Caller) => libraries.at(await repoOf(repo, caller))
+  const highestDeleted = ({ project }: Library) => remembered<number>(db, `highest deleted task of ${project.path}`)
+
+  async function editing<T>(
+    repo: string | undefined,
+    caller: Caller,
+    task: (library: Library, edit: Edit) => Promise<T>,
+  ): Promise<T> {
+    const library = await open(repo, caller)
+    return library.edit(nameOf(caller), (edit) => task(library, edit))
+  }
+
+  /** Its dependants need its code, so a session's task is not complete until that has landed. */
+  async function awaitsLanding(library: Library, slug: string, status: unknown, caller: Caller): Promise<boolean> {
+    const session = services.sessions.store.byId(caller.session ?? '')
+    const isFinished = typeof status === 'string' && isClosed(status.toLowerCase()) && status !== 'cancelled'
+    const { slug: task, assignee } = library.entry(slug)
+    return (
+      isFinished &&
+      session?.repo === library.project.path &&
+      assignee === session.name &&
+      sessionTasks.hasUnlandedWork({ ...session, task })
+    )
+  }
+
+  return {
+    'kb.init': async ({ repo }, { caller }) => libraries.init(await repoOf(repo, caller)),
+
+    async 'kb.status'({ repo: reference }, { caller }) {
+      const repo = await repoOf(reference, caller)
+      const state = libraries.stateAt(repo)
+      const library = state === 'present' ? await libraries.at(repo) : null
+      const counts = {
+        ready: library ? claims.countReady(library, nameOf(caller)) : 0,
+        problems: library ? problemsOf(library) : [],
+      }
+      return { state, projectId: projects.at(repo)?.id ?? null, path: placesOf(paths, repo).folder, ...counts }
+    },
+
+    'kb.create': (input, { caller }) =>
+      editing(input.repo, caller, async (library, edit) =>
+        documentOf(library, (await create(library, edit, input, highestDeleted(library).get() ?? 0)).slug),
+      ),
+
+    'kb.update': ({ repo, ...input }, { caller }) =>
+      editing(repo, caller, async (library, edit) => {
+        if (input.body !== undefined && !input.version && caller.kind === 'agent') {
+          throw new SennitError('conflict', "A new body could overwrite someone else's edit.", {
+            hint: 'Give the version that kb_show returned.',
+          })
+        }
+        const fields = (await awaitsLanding(library, input.slug, input.fields?.status, caller))
+          ? { ...input.fields, status: 'review' }
+          : input.fields
+        return documentOf(library, (await update(library, edit, { ...input, fields }, nameOf(caller))).slug)
+      }),
+
+    'kb.move': ({ repo, slug, to }, { caller }) =>
+      editing(repo, caller, async (library, edit) => {
+        const { moved, rewritten } = await move(library, edit, slug, to)
+        return { document: documentOf(library, moved.slug), rewritten }
+      }),
+
+    'kb.remove': ({ repo, slug }, { caller }) =>
+      editing(repo, caller, async (library, { remove }) => {
+        const document = documentOf(library, library.entry(slug).slug)
+        const number = Number(/^tasks\/.*-(\d{1,9})$/.exec(document.slug)?.[1] ?? 0)
+        if (number > (highestDeleted(library).get() ?? 0)) highestDeleted(library).set(number)
+        await remove(document.slug)
+        return document
+      }),
+
+    'kb.revert': ({ repo, slug, version }, { caller }) =>
+      editing(repo, caller, async (library, { write }) => {
+        await write(slugOf(slug), (await library.folder.readVersion(version)).toString())
+        return documentOf(library, library.entry(slug).slug)
+      }),
+
+    async 'kb.show'({ repo, slug, version, commits }, { caller }) {
+      const library = await open(repo, caller)
+      const document = version
+        ? documentOf(library, slugOf(slug), await library.folder.readVersion(version))
+        : documentOf(library, library.entry(slug).slug)
+      return { ...document, commits: commits ? await commitsCiting(git, library.project.path, document.slug) : [] }
+    },
+
+    async 'kb.list'({ repo, limit, ...filters }, { caller }) {
+      const library = await open(repo, caller)
+      const entries = library.graph
+        .all()
+        .filter(filterOf(filters) ?? Boolean)
+        .toSorted(inSlugOrder)
+        .slice(0, limit)
+      return { documents: entries.map((entry) => library.graph.summaryOf(entry)), problems: problemsOf(library) }
+    },
+
+    async 'kb.search'({ repo, query, limit, ...filters }, { caller }) {
+      const library = await open(repo, caller)
+      const isWanted = filterOf(filters)
+      const found = library.index.search(query, limit, isWanted && ((slug) => isWanted(library.entry(slug))))
+      return found.map(({ slug, snippet }) => ({ ...library.graph.summaryOf(library.entry(slug)), snippet }))
+    },
+
+    async 'kb.log'({ repo, slug }, { caller }) {
+      const { graph, folder } = await open(repo, caller)
+      return folder.history.log(`${graph.get(slug)?.slug ?? slugOf(slug)}.md`)
+    },
+
+    async 'kb.graph'({ repo, slug, depth }, { caller }) {
+      const library = await open(repo, caller)
+      return graphOf(library, slug ? library.entry(slug) : undefined, depth)
+    },
+
+    'kb.board': async ({ repo, limit }, { caller }) => boardOf(await open(repo, caller), limit),
+
+    'kb.ready': ({ repo, limit, claim }, { caller }) =>
+      editing(repo, caller, async (library, edit) => {
+        const tasks = claims.ready(library, claim ?? nameOf(caller), claim ? 1 : limit)
+        const [best] = tasks
+        return claim && best
+          ? [{ ...best, ...library.graph.summaryOf(await claims.assign(library, edit, best.slug, claim)) }]
+          : tasks
+      }),
+
+    'kb.assign': ({ repo, slug, agent, release }, { caller }) =>
+      editing(repo, caller, async (library, edit) => {
+        const { assignee } = library.entry(slug)
+        if (
+          release &&
+          caller.kind === 'agent' &&
+          assignee !== nameOf(caller) &&
+          services.sessions.store.find(assignee ?? '')
+        ) {
+          throw new SennitError('forbidden', `${slug} is held by the session ${assignee}.`, {
+            hint: 'Ask it, or the user, to release it.',
+          })
+        }
+        return library.graph.summaryOf(
+          await (release
+            ? claims.release(library, edit, slug)
+            : claims.assign(library, edit, slug, agent ?? nameOf(caller))),
+        )
+      }),
+  } satisfies Partial<Handlers>
+}

@@ -1,0 +1,17 @@
+import type { CodeIndex } from '../code/code-index'
+import type { SessionNeeds, Sessions } from '../sessions/sessions'
+import { claimsSchema, createClaims } from './claims'
+import { createLibraries } from './libraries'
+import { createDispatcher, dispatchSchema } from './work/dispatch'
+import { reviewsSchema } from './work/reviews'
+import { joinTasksToSessions } from './work/session-tasks'
+
+export const knowledgeSchema = [claimsSchema, reviewsSchema, dispatchSchema].join('\n')
+
+export type Knowledge = ReturnType<typeof createKnowledge>
+
+export function createKnowledge(services: SessionNeeds & { sessions: Sessions; code: CodeIndex }) {
+  const parts = { libraries: createLibraries(services), claims: createClaims(services) }
+  const sessionTasks = joinTasksToSessions({ ...services, ...parts })
+  return { ...parts, sessionTasks, dispatcher: createDispatcher({ ...services, ...parts, sessionTasks }) }
+}

@@ -1,0 +1,88 @@
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { SennitError } from '../../shared/errors'
+import { keyedQueue } from '../platform/keyed-queue'
+import { logFailure } from '../platform/log'
+import { privateFolder } from '../platform/paths'
+import type { Platform } from '../platform/platform'
+import { readTextFile } from '../platform/text-file'
+import { gitFoldersOf } from '../worktrees/git-folders'
+import type { Projects } from '../worktrees/projects'
+import { openLibrary, type Library } from './library'
+import { placesOf, stateOf } from './places'
+import { TEMPLATES } from './templates'
+
+const EXCLUDED = '/.sennit/kb/'
+
+export type Libraries = ReturnType<typeof createLibraries>
+
+/** The knowledge base of each project that has one. */
+export function createLibraries(services: Platform & { projects: Projects }) {
+  const { git, paths, events, projects } = services
+  const opened = new Map<string, Library>()
+  const oneAtATime = keyedQueue()
+  const stateAt = (repo: string) => stateOf(placesOf(paths, repo))
+
+  function open(repo: string): Library {
+    const places = placesOf(paths, repo)
+    privateFolder(dirname(places.index))
+    const library = opened.get(repo) ?? openLibrary(services, projects.add(repo), places)
+    opened.set(repo, library)
+    return library
+  }
+
+  async function at(repo: string): Promise<Library> {
+    const state = stateAt(repo)
+    if (state === 'none')
+      throw new SennitError('not-found', `${repo} has no knowledge base.`, { hint: 'Make one with `sennit kb init`.' })
+    if (state === 'vanished') {
+      throw new SennitError('not-found', `${placesOf(paths, repo).folder} has vanished, but its history is safe.`, {
+        hint: 'Restore it with `sennit kb init`.',
+      })
+    }
+    const library = open(repo)
+    await library.caughtUp()
+    return library
+  }
+
+  async function hideFromGit(repo: string): Promise<void> {
+    const file = join((await gitFoldersOf(git, repo)).at(-1) ?? '', 'info/exclude')
+    const text = readTextFile(file) ?? ''
+    mkdirSync(dirname(file), { recursive: true })
+    if (!text.split(/\r?\n/).includes(EXCLUDED))
+      appendFileSync(file, `${/(^|\n)$/.test(text) ? '' : '\n'}${EXCLUDED}\n`)
+  }
+
+  const init = (repo: string) =>
+    oneAtATime(repo, async () => {
+      const places = placesOf(paths, repo)
+      const state = stateOf(places)
+      await hideFromGit(repo)
+      mkdirSync(places.folder, { recursive: true })
+      const library = open(repo)
+      if (state === 'vanished')
+        await library.folder.change('user', () => library.folder.history.git(['checkout-index', '--all', '--index']))
+      // With this, `git -C .sennit/kb log` works, and `git clean -xdf` spares the folder.
+      if (state !== 'present') writeFileSync(join(places.folder, '.git'), `gitdir: ${places.history}\n`)
+      library.rescan()
+      await library.edit('user', async ({ write }) => {
+        if (state === 'none') for (const [slug, text] of Object.entries(TEMPLATES)) await write(slug, text)
+      })
+      await library.folder.history.commit()
+      return {
+        path: places.folder,
+        outcome: ({ none: 'created', vanished: 'restored', present: 'existed' } as const)[state],
+      }
+    })
+
+  for (const { path } of projects.all())
+    if (stateAt(path) === 'present')
+      setImmediate(() => void at(path).catch(logFailure(`Opening the knowledge base of ${path}`)))
+  events.on((event) => {
+    if (event.type !== 'project:removed') return
+    opened.get(event.project.path)?.close()
+    opened.delete(event.project.path)
+  })
+
+  return { at, init, stateAt }
+}

@@ -1,0 +1,154 @@
+import { existsSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { SennitError } from '../../shared/errors'
+import { isClosed } from '../../shared/kb'
+import type { Project } from '../../shared/project'
+import { keysIn } from '../documents/keys'
+import { versionedFolder, type Writer } from '../documents/versioned-folder'
+import { logFailure } from '../platform/log'
+import { didYouMean } from '../platform/nearest'
+import type { Platform } from '../platform/platform'
+import { slugOf } from './body'
+import type { Entry } from './entry'
+import { folderWatch } from './folder-watch'
+import { editDocument } from './front-matter'
+import type { Places } from './places'
+import { createShelf, decoded, eventOf, isDocument, type Change } from './shelf'
+
+/** An editor that empties a file and then writes it, or a `git clean` on its way through the folder, is done by then. */
+const SETTLE_MS = 80
+/** Past this many changes at once there is one event for them all, so that they cannot push others out of the log. */
+const MOST_EVENTS = 500
+const READ_IN_ONE_TURN = 200
+
+/** Changes to documents, while nothing else makes any. */
+export interface Edit {
+  write(slug: string, text: string): Promise<void>
+  remove(slug: string): Promise<void>
+  /** Has the removal of one and the writing of the other reported as a move. */
+  moved(from: string, to: string): void
+}
+
+export type Library = ReturnType<typeof openLibrary>
+
+/** One project's knowledge base. Its files are the truth, whoever writes them. */
+export function openLibrary({ db, git, events }: Platform, project: Project, places: Places) {
+  const folder = versionedFolder(git, places.folder, places.history)
+  const { graph, index, problems, reread, slugs } = createShelf(places.folder, places.index)
+  const touched = new Set<string>([''])
+  const settled = setTimeout(
+    () => void edit('user', () => null).catch(logFailure('Reading the knowledge base')),
+    SETTLE_MS,
+  )
+  const watch = folderWatch(places.folder, (name) => (touched.add(name), settled.refresh()))
+  let wasThere = false
+
+  function announce(changes: Change[], by: string, moves = new Map<string, string>()): void {
+    const projectId = project.id
+    if (changes.length > MOST_EVENTS) return events.commit({ type: 'kb:changed', projectId })
+    const sources = new Set(moves.values())
+    db.transaction(() => {
+      for (const change of changes.filter(({ slug, after }) => after ?? !sources.has(slug))) {
+        const from = moves.get(change.slug)
+        const event = eventOf(from ? { ...change, before: changes.find(({ slug }) => slug === from)?.before } : change)
+        events.commit({ ...event, ...(from && { type: 'document:moved', from }), projectId, by })
+      }
+    })()
+  }
+
+  function textOf(slug: string): string {
+    return decoded(folder.read(`${slug}.md`) ?? Buffer.alloc(0))
+  }
+
+  /** Runs a task, frees what its changes have unblocked, and reports them all. */
+  async function changing<T>(
+    writer: Writer,
+    by: string,
+    task: (edit: Edit, changes: Change[]) => Promise<T> | T,
+  ): Promise<T> {
+    const changes: Change[] = []
+    const moves = new Map<string, string>()
+    const took = (slug: string) => void changes.push(...[reread(slug)].filter((change) => change !== null))
+    const write = (slug: string, text: string) =>
+      writer.put(`${slug}.md`, decoded(Buffer.from(text))).then(() => took(slug))
+    const remove = (slug: string) => writer.remove(`${slug}.md`).then(() => took(slug))
+    try {
+      const result = await task({ write, remove, moved: (from, to) => moves.set(to, from) }, changes)
+      for (const { slug, before, after } of changes) {
+        if (!before || isClosed(before.status) || !isClosed(after?.status ?? null)) continue
+        const freed = graph
+          .dependantsOf(slug)
+          .filter((each) => each.status === 'blocked' && graph.openBlockersOf(each).length === 0)
+        for (const each of freed) await write(each.slug, editDocument(textOf(each.slug), { status: 'backlog' }))
+      }
+      return result
+    } finally {
+      announce(changes, by, moves)
+    }
+  }
+
+  async function takeInOutsideEdits(changes: Change[]): Promise<void> {
+    const names = [...touched]
+    touched.clear()
+    const isThere = existsSync(places.folder)
+    if (isThere !== wasThere) events.commit({ type: 'kb:changed', projectId: project.id })
+    wasThere = isThere
+    if (!isThere) return
+    const isFolder = (name: string) =>
+      statSync(join(places.folder, name), { throwIfNoEntry: false })?.isDirectory() ??
+      slugs().some((slug) => slug.startsWith(`${name}/`))
+    const mustScan = names.some((name) => !/(^|\/)\.|\.md/.test(name) && isFolder(name))
+    if (mustScan) watch.renew()
+    const files = (mustScan ? keysIn(places.folder) : names).filter(isDocument)
+    // What is gone comes first, so that a file renamed to another case does not clash with itself.
+    const wanted = [...new Set([...(mustScan ? slugs() : []), ...files.map(slugOf)])]
+    for (let at = 0; at < wanted.length; at += READ_IN_ONE_TURN) {
+      if (at > 0) await nextTurn()
+      index.inOneGo(() =>
+        changes.push(...wanted.slice(at, at + READ_IN_ONE_TURN).flatMap((slug) => reread(slug) ?? [])),
+      )
+    }
+    for (const slug of [...changes.map((change) => change.slug), ...problems.keys()])
+      folder.history.note(`${slug}.md`, 'user')
+  }
+
+  function edit<T>(by: string, task: (edit: Edit) => Promise<T> | T): Promise<T> {
+    return folder.change(by, async (writer) => {
+      if (touched.size > 0) await changing(writer, 'user', (_, changes) => takeInOutsideEdits(changes))
+      return changing(writer, by, task)
+    })
+  }
+
+  folder.history.reconcile(isDocument).catch(logFailure('Opening the knowledge base'))
+
+  return {
+    project,
+    folder,
+    graph,
+    index,
+    problems,
+    textOf,
+    edit,
+    /** Resolves once every save that has been noticed has been read. */
+    caughtUp: () => edit('user', () => null),
+    rescan: () => void touched.add(''),
+
+    entry(slug: string): Entry {
+      const found = graph.get(slug)
+      if (found) return found
+      const problem = problems.get(slugOf(slug))
+      if (problem)
+        throw new SennitError('invalid-input', `${join(places.folder, slugOf(slug))}.md cannot be read. ${problem}`)
+      throw new SennitError('not-found', `There is no document "${slug}".`, {
+        hint: didYouMean(slug, slugs(), 'See `sennit kb list`.'),
+      })
+    },
+
+    close(): void {
+      clearTimeout(settled)
+      watch.close()
+      index.close()
+    },
+  }
+}

@@ -1,0 +1,36 @@
+import { isClosed, type Priority, type ReadyTask } from '../../shared/kb'
+import { inSlugOrder, type Entry } from './entry'
+import type { Graph } from './graph'
+
+/** All the rest together is worth less than one step of priority. */
+const POINTS = { active: 20, assigned: 29, perUnblocked: 10, mostUnblocked: 50 }
+const PRIORITY_POINTS: Record<Priority, number> = { critical: 400, high: 300, medium: 200, low: 100 }
+
+export const byUrgency = (a: Entry, b: Entry) =>
+  PRIORITY_POINTS[b.priority] - PRIORITY_POINTS[a.priority] || inSlugOrder(a, b)
+
+export function isReadyFor(graph: Graph, entry: Entry, who: string): boolean {
+  const { type, status, assignee } = entry
+  const isOpen = type === 'task' && (status === 'backlog' || status === 'active')
+  return isOpen && (assignee === null || assignee === who) && graph.openBlockersOf(entry).length === 0
+}
+
+/** Best first. Equal scores go by slug, so the same state always gives the same answer. */
+export function ranked(graph: Graph, ready: Entry[], limit: number): ReadyTask[] {
+  const floor = ready.map(({ priority }) => PRIORITY_POINTS[priority]).toSorted((a, b) => b - a)[limit - 1] ?? 0
+  return ready
+    .filter(({ priority }) => PRIORITY_POINTS[priority] >= floor)
+    .map((entry) => {
+      const waiting = graph.dependantsOf(entry.slug).filter(({ status }) => !isClosed(status)).length
+      const breakdown = {
+        priority: PRIORITY_POINTS[entry.priority],
+        status: entry.status === 'active' ? POINTS.active : 0,
+        unblocks: Math.min(waiting * POINTS.perUnblocked, POINTS.mostUnblocked),
+        assignment: entry.assignee ? POINTS.assigned : 0,
+      }
+      return { entry, breakdown, score: Object.values(breakdown).reduce((sum, points) => sum + points) }
+    })
+    .toSorted((a, b) => b.score - a.score || inSlugOrder(a.entry, b.entry))
+    .slice(0, limit)
+    .map(({ entry, ...scored }) => ({ ...graph.summaryOf(entry), ...scored }))
+}

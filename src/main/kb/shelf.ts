@@ -1,0 +1,85 @@
+import { lstatSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { explain, SennitError } from '../../shared/errors'
+import type { DocumentEvent } from '../../shared/kb'
+import { versionOf } from '../documents/versioned-folder'
+import { entryOf, type Entry } from './entry'
+import { createGraph } from './graph'
+import { searchIndex } from './search-index'
+
+const MAX_DOCUMENT_BYTES = 1_000_000
+
+export interface Change {
+  slug: string
+  before: Entry | undefined
+  after: Entry | undefined
+}
+
+export const isDocument = (file: string) => file.endsWith('.md') && !/(^|\/)\./.test(file)
+
+export function decoded(bytes: Buffer): string {
+  if (bytes.length > MAX_DOCUMENT_BYTES)
+    throw new SennitError('limit', 'It is over the limit of 1 MB.', { hint: 'Split it up.' })
+  try {
+    if (!bytes.includes(0)) return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes)
+  } catch {
+    // Refused below. Read loosely, the next edit would damage it for good.
+  }
+  throw new SennitError('invalid-input', 'It is not UTF-8 text.', { hint: 'Save it as UTF-8.' })
+}
+
+export function eventOf({ slug, before, after }: Change): Omit<DocumentEvent, 'projectId' | 'by'> {
+  const names = new Set(Object.keys({ ...before?.fields, ...after?.fields }))
+  const pairs = [...names].map(
+    (name) => [name, { old: before?.fields[name] ?? null, new: after?.fields[name] ?? null }] as const,
+  )
+  const type = before && after ? 'document:updated' : after ? 'document:created' : 'document:deleted'
+  return {
+    type,
+    slug,
+    changes: Object.fromEntries(pairs.filter(([, values]) => !isDeepStrictEqual(values.old, values.new))),
+    bodyChanged: before?.bodyVersion !== after?.bodyVersion,
+  }
+}
+
+/** What has been read of a folder's files: their graph, their search index, and the ones that could not be read. */
+export function createShelf(folder: string, indexFile: string) {
+  const graph = createGraph()
+  const index = searchIndex(indexFile)
+  const stamps = new Map<string, string>()
+  const problems = new Map<string, string>()
+  for (const { stamp, entry } of index.all()) {
+    graph.put(entry)
+    stamps.set(entry.slug, stamp)
+  }
+
+  /** Reads a file again if it is not as it was. */
+  function reread(slug: string): Change | null {
+    const stats = lstatSync(join(folder, `${slug}.md`), { throwIfNoEntry: false, bigint: true })
+    const stamp = stats?.isFile() ? `${stats.ino}:${stats.ctimeNs}:${stats.size}` : undefined
+    if (stamp === stamps.get(slug)) return null
+    const twin = graph.get(slug)
+    const before = twin?.slug === slug ? twin : undefined
+    let after: Entry | undefined
+    problems.delete(slug)
+    stamps.delete(slug)
+    try {
+      if (stats && stamp) {
+        stamps.set(slug, stamp)
+        if (twin && !before)
+          throw new SennitError('conflict', `Its name differs only in letter case from ${twin.slug}.md.`)
+        const bytes = readFileSync(join(folder, `${slug}.md`))
+        const read = entryOf(slug, decoded(bytes), { version: versionOf(bytes), updatedAt: stats.mtime.toISOString() })
+        index.put(stamp, (after = read.entry), read.body)
+      }
+    } catch (error) {
+      problems.set(slug, explain(error))
+    }
+    if (after) graph.put(after)
+    else [graph, index].forEach((part) => part.remove(slug))
+    return before?.version === after?.version ? null : { slug, before, after }
+  }
+
+  return { graph, index, problems, reread, slugs: () => [...stamps.keys()] }
+}

@@ -1,0 +1,147 @@
+import type { Output, ValidInput } from '../../shared/contract'
+import { isClosed, TASK_STATUSES, type DocumentProblem, type KbDocument } from '../../shared/kb'
+import type { Git } from '../platform/git'
+import { idOf } from './body'
+import { entryOf, inSlugOrder, namedBy, type Entry } from './entry'
+import type { Library } from './library'
+import { byUrgency } from './ready'
+import { decoded } from './shelf'
+
+/** More would be a hairball on any screen. */
+const MOST_NODES = 500
+const MOST_COMMITS = 50
+
+/** A document as it stands, or as it was with this content. */
+export function documentOf(
+  library: Library,
+  slug: string,
+  content = library.folder.read(`${slug}.md`) ?? Buffer.alloc(0),
+): KbDocument {
+  const { graph, folder } = library
+  const { entry, body } = entryOf(slug, decoded(content), {
+    version: folder.remember(content),
+    updatedAt: graph.get(slug)?.updatedAt ?? '',
+  })
+  const backlinks = graph
+    .namersOf(slug)
+    .toSorted(inSlugOrder)
+    .map((namer) => namer.slug)
+  return {
+    ...graph.summaryOf(entry),
+    version: entry.version,
+    body,
+    fields: entry.fields,
+    links: namedBy(entry),
+    backlinks,
+    codeRefs: entry.codeRefs,
+  }
+}
+
+export async function commitsCiting(git: Git, repo: string, slug: string): Promise<Output<'kb.show'>['commits']> {
+  const args = [
+    'log',
+    '--branches',
+    '--remotes',
+    `-${MOST_COMMITS}`,
+    '--fixed-strings',
+    '-i',
+    `--grep=[[${slug}]]`,
+    '--format=%H%x00%cI%x00%s',
+  ]
+  return (await git(repo, args))
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => {
+      const [sha = '', at = '', subject = ''] = line.split('\0')
+      return { sha, subject, at }
+    })
+}
+
+export function problemsOf({ graph, problems }: Library): DocumentProblem[] {
+  const dangling = graph
+    .all()
+    .flatMap(({ slug, status, blockedBy }) =>
+      isClosed(status)
+        ? []
+        : blockedBy
+            .filter((blocker) => !graph.get(blocker))
+            .map((blocker) => [slug, `It is blocked by ${blocker}, which does not exist.`] as const),
+    )
+  return [...problems, ...dangling].map(([slug, message]) => ({ file: `${slug}.md`, message }))
+}
+
+/** Null when nothing is filtered. */
+export function filterOf({
+  type,
+  status,
+  tag,
+  assignee,
+  path,
+}: Omit<ValidInput<'kb.list'>, 'limit'>): ((entry: Entry) => boolean) | null {
+  const is = (value: string | null, wanted: string | undefined) =>
+    !wanted || value?.toLowerCase() === wanted.toLowerCase()
+  if (!type && !status && !tag && !assignee && !path) return null
+  return (entry) =>
+    is(entry.type, type) &&
+    is(entry.status, status) &&
+    is(entry.assignee, assignee) &&
+    (!tag || entry.tags.some((each) => is(each, tag))) &&
+    (!path || is(entry.slug.slice(0, path.length), path))
+}
+
+/** Whatever has a status is on the board, such as an incident. Closed statuses share one column. */
+export function boardOf({ graph }: Library, limit: number): Output<'kb.board'> {
+  const columns = new Map<string, Entry[]>(
+    TASK_STATUSES.filter((status) => !isClosed(status)).map((status) => [status, []]),
+  )
+  const closed: Entry[] = []
+  for (const entry of graph.all()) {
+    if (!entry.status || entry.type === 'context') continue
+    if (isClosed(entry.status)) closed.push(entry)
+    else if (!columns.get(entry.status)?.push(entry)) columns.set(entry.status, [entry])
+  }
+  const open = [...columns].map(([status, entries]) => ({ status, entries: entries.toSorted(byUrgency) }))
+  return [
+    ...open,
+    { status: 'completed', entries: closed.toSorted((a, b) => (a.updatedAt < b.updatedAt ? 1 : -1)) },
+  ].map(({ status, entries }) => ({
+    status,
+    count: entries.length,
+    tasks: entries.slice(0, limit).map((entry) => graph.summaryOf(entry)),
+  }))
+}
+
+export function neighboursOf({ graph }: Library, entry: Entry): Entry[] {
+  return [
+    ...new Set([
+      ...namedBy(entry).flatMap((slug) => graph.get(slug) ?? []),
+      ...graph.namersOf(entry.slug).toSorted(inSlugOrder),
+    ]),
+  ].filter((each) => each !== entry)
+}
+
+export function graphOf(library: Library, centre: Entry | undefined, depth: number): Output<'kb.graph'> {
+  const { graph } = library
+  const openFirst = (a: Entry, b: Entry) => Number(isClosed(a.status)) - Number(isClosed(b.status)) || inSlugOrder(a, b)
+  let found = centre
+    ? [centre]
+    : graph
+        .all()
+        .filter((entry) => neighboursOf(library, entry).length > 0)
+        .toSorted(openFirst)
+  for (let step = 0; centre && step < depth && found.length < MOST_NODES; step++)
+    found = [...new Set([...found, ...found.flatMap((entry) => neighboursOf(library, entry))])]
+  const nodes = new Map(found.slice(0, MOST_NODES).map((entry) => [idOf(entry.slug), entry]))
+  const edges = [...nodes.values()].flatMap((entry) => {
+    const relations = [
+      ['blocked_by', entry.blockedBy],
+      ['implements', entry.implements],
+      ['parent', entry.parent ? [entry.parent] : []],
+      ['links', entry.links],
+    ] as const
+    return relations.flatMap(([relation, slugs]) =>
+      slugs.flatMap((slug) => nodes.get(idOf(slug)) ?? []).map(({ slug: to }) => ({ from: entry.slug, to, relation })),
+    )
+  })
+  return { nodes: [...nodes.values()].map((entry) => graph.summaryOf(entry)), edges }
+}

@@ -1,0 +1,136 @@
+import { basename } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import type { ValidInput } from '../../../shared/contract'
+import type { TaskDispatch } from '../../../shared/contract/kb-work'
+import { explain, hasCode, SennitError } from '../../../shared/errors'
+import { isClosed } from '../../../shared/kb'
+import { USER } from '../../platform/handlers'
+import { keyedQueue } from '../../platform/keyed-queue'
+import { logFailure } from '../../platform/log'
+import { records, recordTable } from '../../platform/records'
+import { nameFromPrompt } from '../../sessions/names'
+import type { SessionNeeds, Sessions } from '../../sessions/sessions'
+import { freshName } from '../../worktrees/fresh-name'
+import type { Claims } from '../claims'
+import type { Libraries } from '../libraries'
+import type { Library } from '../library'
+import type { SessionTasks } from './session-tasks'
+
+export const dispatchSchema = recordTable('dispatches')
+
+type Task = TaskDispatch['tasks'][number]
+type Run = TaskDispatch & { id: string; repo: string; choices: Omit<ValidInput<'dispatch.start'>, 'repo' | 'max'> }
+
+const publicPart = ({ id: _id, repo: _repo, choices: _choices, ...dispatch }: Run): TaskDispatch => dispatch
+
+/** Works through each project's ready queue with a session for each task. No task is handed out twice in one run. */
+export function createDispatcher(
+  services: SessionNeeds & { sessions: Sessions; libraries: Libraries; claims: Claims; sessionTasks: SessionTasks },
+) {
+  const { db, events, agents, config, libraries, claims, sessionTasks } = services
+  const { store, create } = services.sessions
+  const runs = records<Run>(db, 'dispatches')
+  const inOrder = keyedQueue()
+  const due = new Set<string>()
+
+  function save(run: Run): TaskDispatch {
+    if (!isDeepStrictEqual(run, runs.get(run.id)))
+      events.commit({ type: 'dispatch:changed', dispatch: publicPart(run) }, () => runs.put(run))
+    return publicPart(run)
+  }
+
+  async function standingOf({ graph, project }: Library, task: Task): Promise<Task> {
+    if (task.state === 'completed') return task
+    const session = store.all().findLast(({ projectId, task: slug }) => projectId === project.id && slug === task.slug)
+    if (session) await sessionTasks.settled(session.id)
+    const status = graph.get(task.slug)?.status ?? null
+    const now = (state: Task['state'], reason: string | null = null) => ({
+      ...task,
+      sessionName: session?.name ?? task.sessionName,
+      state,
+      reason,
+    })
+    if (isClosed(status) || status === 'review') return now(status === 'review' ? 'review' : 'completed')
+    if (!session) return now('failed', task.reason ?? 'Its session was deleted.')
+    // One that waits for a person, or that a reboot cut off, keeps its place.
+    if (session.status === 'running' || session.status === 'waiting' || session.stopReason === 'interrupted')
+      return now('working')
+    return now(
+      'failed',
+      session.attention?.text ??
+        (status === 'active' ? 'Its session ended its turn with nothing changed.' : `It is ${status ?? 'gone'}.`),
+    )
+  }
+
+  async function startOn({ repo, choices }: Run, slug: string): Promise<Task | null> {
+    const name = freshName(nameFromPrompt(basename(slug)) ?? 'task', (option) => store.find(option) !== undefined)
+    try {
+      await create({ name, repo, task: slug, ...choices }, USER)
+      return { slug, sessionName: name, state: 'working', reason: null }
+    } catch (error) {
+      // Someone else claimed it first.
+      return hasCode(error, 'conflict') && (await libraries.at(repo)).graph.get(slug)?.assignee
+        ? null
+        : { slug, sessionName: null, state: 'failed', reason: explain(error) }
+    }
+  }
+
+  async function step(id: string): Promise<void> {
+    const run = runs.get(id)
+    if (!run || (run.state !== 'running' && run.tasks.every(({ state }) => state === 'completed'))) return
+    const library = await libraries.at(run.repo)
+    run.tasks = await Promise.all(run.tasks.map((task) => standingOf(library, task)))
+    const count = (state: Task['state']) => run.tasks.filter((task) => task.state === state).length
+    const next = () =>
+      claims.ready(library, '', run.tasks.length + 1).find(({ slug }) => run.tasks.every((task) => task.slug !== slug))
+    for (let task = next(); task && run.state === 'running' && count('working') < run.max; task = next()) {
+      run.tasks.push(...[await startOn(run, task.slug)].filter((started) => started !== null))
+      save(run)
+    }
+    // A task in review frees its dependants when it is merged, so the run waits for that.
+    const blocksMore = ({ slug, state }: Task) =>
+      state === 'review' &&
+      library.graph.dependantsOf(slug).some(({ status }) => status === 'backlog' || status === 'blocked')
+    if (run.state === 'running' && count('working') === 0 && !run.tasks.some(blocksMore)) run.state = 'finished'
+    save(run)
+  }
+
+  function stepSoon(id: string | null): void {
+    if (!id || due.has(id) || !runs.get(id)) return
+    due.add(id)
+    inOrder(id, () => (due.delete(id), step(id))).catch(logFailure('Dispatching tasks'))
+  }
+
+  events.on((event) => {
+    if ('session' in event && event.session.task && event.type !== 'session:updated') stepSoon(event.session.projectId)
+    else if (event.type.startsWith('document:') && 'projectId' in event) stepSoon(event.projectId)
+  })
+  for (const { id } of runs.all()) stepSoon(id)
+
+  return {
+    list: () => runs.all().map(publicPart),
+
+    async start(repo: string, { max, ...choices }: Omit<ValidInput<'dispatch.start'>, 'repo'>): Promise<TaskDispatch> {
+      const { id } = (await libraries.at(repo)).project
+      // Otherwise every task would fail in turn, for the same reason.
+      await agents.locate(agents.named(choices.agent ?? config.current().default_agent).agent)
+      return inOrder(id, async () => {
+        const earlier = runs.get(id)
+        const tasks =
+          earlier?.tasks.filter(
+            ({ state }) => earlier.state === 'running' || state === 'working' || state === 'review',
+          ) ?? []
+        const started = save({ id, projectId: id, repo, max, choices, state: 'running', tasks })
+        stepSoon(id)
+        return started
+      })
+    },
+
+    stop: (projectId: string) =>
+      inOrder(projectId, async () => {
+        const run = runs.get(projectId)
+        if (run?.state === 'running') return save({ ...run, state: 'stopped' })
+        throw new SennitError('not-found', 'No dispatch is running in this project.')
+      }),
+  }
+}

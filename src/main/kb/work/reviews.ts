@@ -1,0 +1,83 @@
+import { logFailure } from '../../platform/log'
+import { records, recordTable } from '../../platform/records'
+import type { SessionNeeds } from '../../sessions/sessions'
+import { watchBranches } from '../../worktrees/watch/refs'
+import type { Claims } from '../claims'
+import type { Libraries } from '../libraries'
+
+export const reviewsSchema = recordTable('task_reviews')
+
+/** A task whose work waits on a branch. It outlasts the session, as the branch does. */
+interface Review {
+  /** The session's. */
+  id: string
+  repo: string
+  slug: string
+  branch: string
+  base: string
+  forkPoint: string
+}
+
+/** Completes each task in review once its branch is in its base, whoever merged it and however. */
+export function createReviews({
+  db,
+  git,
+  events,
+  projects,
+  libraries,
+  claims,
+}: SessionNeeds & { libraries: Libraries; claims: Claims }) {
+  const table = records<Review>(db, 'task_reviews')
+  const watching = new Map<string, AbortController>()
+
+  /** Merging it would change nothing, which is also so after a squash or a rebase. */
+  async function isMerged({ repo, branch, base, forkPoint }: Review): Promise<boolean> {
+    const head = `refs/heads/${branch}`
+    if ((await git.run(repo, ['diff', '--quiet', forkPoint, head, '--'])).code !== 1) return false
+    for (const target of [base, `${base}@{upstream}`]) {
+      const merged = await git.run(repo, ['merge-tree', '--write-tree', '--no-messages', target, head])
+      if (merged.code === 0 && merged.stdout.toString().trim() === (await git(repo, ['rev-parse', `${target}^{tree}`])))
+        return true
+    }
+    return false
+  }
+
+  async function complete({ id, repo, slug }: Pick<Review, 'id' | 'repo' | 'slug'>): Promise<void> {
+    const library = await libraries.at(repo)
+    await library.edit('sennit', async (edit) => {
+      const status = library.graph.get(slug)?.status
+      if (status === 'review' || status === 'active') await claims.set(library, edit, slug, { status: 'completed' })
+    })
+    table.delete(id)
+    rewatch()
+  }
+
+  async function check(repo: string): Promise<void> {
+    const { graph } = await libraries.at(repo)
+    for (const review of table.all().filter((each) => each.repo === repo)) {
+      if (graph.get(review.slug)?.status !== 'review') table.delete(review.id)
+      else if (await isMerged(review)) await complete(review)
+    }
+    rewatch()
+  }
+
+  function rewatch(): void {
+    const repos = new Set(table.all().map(({ repo }) => repo))
+    for (const [repo, stop] of watching) if (!repos.has(repo) && watching.delete(repo)) stop.abort()
+    for (const repo of repos) {
+      if (watching.has(repo)) continue
+      const stop = new AbortController()
+      watching.set(repo, stop)
+      watchBranches(git, repo, stop.signal, () => void check(repo).catch(logFailure('Looking for merged tasks')))
+    }
+  }
+
+  events.on((event) => {
+    if (event.type !== 'document:moved') return
+    const repo = projects.get(event.projectId)?.path
+    for (const review of table.all())
+      if (review.repo === repo && review.slug === event.from) table.put({ ...review, slug: event.slug })
+  })
+  rewatch()
+  return { complete, expect: (review: Review) => (table.put(review), rewatch()) }
+}

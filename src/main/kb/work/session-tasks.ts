@@ -1,0 +1,116 @@
+import { SennitError } from '../../../shared/errors'
+import { isClosed } from '../../../shared/kb'
+import type { Session } from '../../../shared/session'
+import type { CodeIndex } from '../../code/code-index'
+import { keyedQueue } from '../../platform/keyed-queue'
+import { logFailure } from '../../platform/log'
+import type { SessionNeeds, Sessions } from '../../sessions/sessions'
+import type { Claims } from '../claims'
+import { contextOf } from '../context'
+import { readFrontMatter } from '../front-matter'
+import type { Libraries } from '../libraries'
+import { createReviews } from './reviews'
+
+/** Sized so that the bundle and the rules both fit in what a hook may add to a conversation. */
+const BUNDLE = { codeRefs: true, smartCode: false, compact: false, tokenBudget: 1800 }
+const MOST_RULES_CHARACTERS = 2500
+
+export type SessionTasks = ReturnType<typeof joinTasksToSessions>
+
+/** A session started on a task holds it, and the task's status follows the session's work. */
+export function joinTasksToSessions(
+  services: SessionNeeds & { sessions: Sessions; libraries: Libraries; claims: Claims; code: CodeIndex },
+) {
+  const { events, participants, worktrees, surveys, libraries, claims, code } = services
+  const { store } = services.sessions
+  const reviews = createReviews(services)
+  const inOrder = keyedQueue()
+  const names = new Map(store.all().flatMap(({ id, name, task }) => (task ? [[id, name] as const] : [])))
+
+  participants.beforeStart.push(async ({ name, repo, task, prompt }) => {
+    if (!task) return undefined
+    if (!repo) throw new SennitError('invalid-input', 'A task needs a repository.', { hint: 'Leave --no-repo out.' })
+    const library = await libraries.at(repo)
+    const { slug, title, status, assignee } = library.entry(task)
+    await library.edit(name, (edit) => claims.assign(library, edit, slug, name, { status: 'active' }))
+    const instruction = `Work on the task [[${slug}]]: ${title}. Read it with kb_show, or \`sennit kb show ${slug}\`. Commit your work, citing [[${slug}]].`
+    const undo = () => library.edit(name, (edit) => claims.set(library, edit, slug, { status, assignee }))
+    return { changes: { task: slug, prompt: [instruction, prompt].filter(Boolean).join('\n\n') }, undo }
+  })
+
+  participants.briefings.push(async ({ repo, task, worktreePath }) => {
+    if (!repo || libraries.stateAt(repo) !== 'present') return null
+    const library = await libraries.at(repo)
+    const rules =
+      library.graph.get('AGENTS') &&
+      readFrontMatter(library.textOf(library.entry('AGENTS').slug))
+        .body.trim()
+        .slice(0, MOST_RULES_CHARACTERS)
+    const bundle =
+      task &&
+      library.graph.get(task) &&
+      (await contextOf(library, { ...BUNDLE, task }, (reference) => code.resolve(worktreePath, reference)))
+    return [rules, bundle && `Your task and its context:\n\n${bundle.text}`].filter(Boolean).join('\n\n') || null
+  })
+
+  /** Whether its worktrees hold anything that their bases lack. If so, the merge is looked out for. */
+  async function hasUnlandedWork({ id, repo, task: slug, branch, worktreeId }: Session): Promise<boolean> {
+    const [own, ...included] = await Promise.all(
+      worktrees.groupOf(worktreeId).map((worktree) => surveys.take(worktree.id)),
+    )
+    if (
+      !own ||
+      !repo ||
+      !slug ||
+      !branch ||
+      branch === own.base ||
+      [own, ...included].every(({ files }) => files.length === 0)
+    )
+      return false
+    reviews.expect({ id, repo, slug, branch, base: own.base, forkPoint: own.forkPoint })
+    return true
+  }
+
+  async function follow(session: Session, isGone: boolean): Promise<void> {
+    const { id, name, repo, task, status, finished } = session
+    if (!repo || !task) return
+    const library = await libraries.at(repo)
+    const formerName = names.get(id) ?? name
+    if (isGone) names.delete(id)
+    else names.set(id, name)
+    await library.edit(name, async (edit) => {
+      const entry = library.graph.get(task)
+      if (entry?.assignee !== formerName) return
+      const set = (fields: Record<string, string>) => claims.set(library, edit, entry.slug, fields)
+      if (isGone)
+        return void (
+          isClosed(entry.status) ||
+          (await claims.release(library, edit, task, entry.status === 'active' ? { status: 'backlog' } : {}))
+        )
+      if (name !== formerName) await set({ assignee: name })
+      if (status === 'running' && entry.status === 'review' && !finished) await set({ status: 'active' })
+      if (finished && entry.status === 'active' && (await hasUnlandedWork(session))) await set({ status: 'review' })
+    })
+  }
+
+  const followSoon = (session: Session, isGone = false) =>
+    inOrder(session.id, () => follow(session, isGone)).catch(logFailure(`Updating the task of ${session.name}`))
+
+  events.on((event) => {
+    if (event.type === 'document:moved') {
+      for (const { id, task, projectId } of store.all())
+        if (task === event.from && projectId === event.projectId)
+          store.update(id, (session) => ({ ...session, task: event.slug }))
+    }
+    if (!('session' in event) || !event.session.task) return
+    if (event.type !== 'session:updated' || names.get(event.session.id) !== event.session.name)
+      void followSoon(event.session, event.type === 'session:deleted')
+  })
+  for (const session of store.all()) if (session.task && session.finished) void followSoon(session)
+
+  return {
+    hasUnlandedWork,
+    /** Resolves once the task shows all that has happened to the session. */
+    settled: (id: string) => inOrder(id, () => Promise.resolve()),
+  }
+}
