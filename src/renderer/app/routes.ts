@@ -8,6 +8,7 @@ import { deferred } from '../ui/deferred'
 import { AddReviewer, ForkSession, RenameSession } from '../sessions/session-dialogs'
 import { StartDispatch } from '../tasks/dispatch'
 import { NewDocument } from '../tasks/new-document'
+import { ImportDocuments, PullDocuments, PushDocuments } from '../tasks/sharing'
 import { TrashScreen } from '../trash/trash-screen'
 import { Confirm } from '../ui/confirm'
 import { ApproveCommands } from '../worktrees/approve-commands'
@@ -26,6 +27,9 @@ export type DialogName =
   | 'link'
   | 'new-document'
   | 'dispatch'
+  | 'import'
+  | 'push'
+  | 'pull'
   | 'confirm'
 
 export const screens: Record<ScreenName, ComponentType> = {
@@ -51,5 +55,8 @@ export const dialogs: Record<DialogName, ComponentType> = {
   link: deferred(async () => (await import('../links/link-picker')).LinkPicker),
   'new-document': NewDocument,
   dispatch: StartDispatch,
+  import: ImportDocuments,
+  push: PushDocuments,
+  pull: PullDocuments,
   confirm: Confirm,
 }

@@ -1,6 +1,13 @@
 import { syntaxTree } from '@codemirror/language'
 import type { Range } from '@codemirror/state'
-import { Decoration, EditorView, ViewPlugin, WidgetType, type DecorationSet, type ViewUpdate } from '@codemirror/view'
+import {
+  Decoration,
+  ViewPlugin,
+  WidgetType,
+  type DecorationSet,
+  type EditorView,
+  type ViewUpdate,
+} from '@codemirror/view'
 
 const MARKS = new Set(['HeaderMark', 'EmphasisMark', 'StrikethroughMark'])
 const WIKILINK = /\[\[([^\]\n]+)\]\]/g

@@ -1,12 +1,14 @@
-import { Plus, Search, Workflow } from 'lucide-react'
+import { Ellipsis, Plus, Search, Workflow } from 'lucide-react'
 import { useEffect, useRef } from 'react'
 import type { Project } from '../../shared/project'
+import { commands } from '../app/commands'
 import { openDialog } from '../app/navigation'
 import { isPlainKey } from '../app/plain-key'
 import { useEngineState } from '../engine/store'
-import { Button } from '../ui/button'
+import { Button, IconButton } from '../ui/button'
 import { Input, Select } from '../ui/fields'
 import { ScreenHeader, Title } from '../ui/layout'
+import { openMenu } from '../ui/menu'
 import { Segments } from '../ui/segments'
 import { Key } from '../ui/text'
 import { openTasks, useTasks, type TasksView } from './tasks-state'
@@ -54,6 +56,11 @@ function Tools() {
       <Button icon={Workflow} title="Dispatch" onClick={() => openDialog('dispatch')}>
         <span className="max-[1100px]:sr-only">Dispatch</span>
       </Button>
+      <IconButton
+        icon={Ellipsis}
+        label="Import, push or pull"
+        onClick={(event) => openMenu(event, 'Sharing', [commands.import, commands.push, commands.pull])}
+      />
       <Button primary icon={Plus} onClick={() => openDialog('new-document')}>
         New
       </Button>
