@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
 import { Script } from 'node:vm'
@@ -50,6 +50,27 @@ async function buildCommands(): Promise<void> {
   writeFileSync(join('dist', BYTECODE_FILE), script.createCachedData())
 }
 
+/** The code index runs tree-sitter as WebAssembly, which its makers ship ready built. */
+async function buildCodeWorker(): Promise<void> {
+  const grammars = ['typescript', 'javascript', 'python', 'go', 'rust', 'java'].map(
+    (name) => `tree-sitter-${name}/tree-sitter-${name}.wasm`,
+  )
+  for (const file of [
+    ...grammars,
+    'tree-sitter-typescript/tree-sitter-tsx.wasm',
+    'web-tree-sitter/web-tree-sitter.wasm',
+  ]) {
+    cpSync(join('node_modules', file), join('dist/grammars', basename(file)))
+  }
+  await build({
+    ...FOR_NODE,
+    entryPoints: ['src/main/code/worker.ts'],
+    outfile: 'dist/code-worker.cjs',
+    // Its ES module needs `import.meta`, which a CommonJS bundle lacks.
+    alias: { 'web-tree-sitter': './node_modules/web-tree-sitter/web-tree-sitter.cjs' },
+  })
+}
+
 /** The programs that run on plain Node. */
 async function buildNodePrograms(): Promise<void> {
   const entryPoints = {
@@ -61,6 +82,7 @@ async function buildNodePrograms(): Promise<void> {
   await Promise.all([
     build({ ...FOR_NODE, entryPoints, outdir: 'dist', outExtension: { '.js': '.cjs' } }),
     buildCommands(),
+    buildCodeWorker(),
   ])
 }
 

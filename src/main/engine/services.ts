@@ -46,7 +46,7 @@ export async function createServices(platform: Platform, origin: string) {
   const links = createLinks({ ...base, sessions, tell })
   base.participants.notices.push((text) => messages.notify('user', text))
   deliverMessages({ ...base, sessions, messages })
-  const code = createCodeIndex({ ...platform, watcher: surveys.watcher })
+  const code = createCodeIndex(platform)
   const knowledge = createKnowledge({ ...base, sessions, code })
   const fleet = createFleet({ ...base, sessions })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
