@@ -5,6 +5,13 @@ import type { Language } from './language'
 
 /** A name that more definitions than this share says too little to guess from. */
 const MOST_GUESSES = 3
+/** On an unknown receiver these most likely belong to a standard library. JavaScript's cover much of the others'. */
+const STANDARD_METHODS = new Set([
+  ...[Array, String, Map, Set, Promise, RegExp, Object].flatMap(({ prototype }) =>
+    Object.getOwnPropertyNames(prototype),
+  ),
+  ...'append extend items insert remove contains len format equals'.split(' '),
+])
 /** Longer chains of variables and imports are generated, and would overflow the stack. */
 const MAX_DEPTH = 200
 /** Methods of a list that give one of its elements, and those that give a list of the same. */
@@ -158,7 +165,7 @@ export function createResolver(code: Codebase) {
     const origin = target?.[0] === 'slot' ? file.facts.slots[target[1]] : target
     // A parameter or a local variable hides whatever else has its name.
     const alike =
-      origin?.[0] === 'member'
+      origin?.[0] === 'member' && !STANDARD_METHODS.has(name)
         ? code.named(name).filter((found) => found.file.language === file.language && isCallable(found))
         : []
     return { targets: alike.length <= MOST_GUESSES ? alike : [], guess: true }

@@ -15,7 +15,7 @@ function selfType(node: Syntax, file: Reader): Value {
   return file.value(owner?.get('type') ?? owner)
 }
 
-function use(node: Syntax | undefined, prefix: Value, file: Reader): void {
+function bindUse(node: Syntax | undefined, prefix: Value, file: Reader): void {
   if (!node) return
   const under = (path: Syntax | undefined): Value => {
     if (!path || (prefix && path.type === 'self')) return prefix
@@ -23,8 +23,8 @@ function use(node: Syntax | undefined, prefix: Value, file: Reader): void {
     if (prefix) return memberOf(prefix, path.text)
     return path.type === 'identifier' ? ['global', path.text] : file.value(path)
   }
-  if (node.type === 'use_list') for (const child of node.children) use(child, prefix, file)
-  else if (node.type === 'scoped_use_list') use(node.get('list'), under(node.get('path')), file)
+  if (node.type === 'use_list') for (const child of node.children) bindUse(child, prefix, file)
+  else if (node.type === 'scoped_use_list') bindUse(node.get('list'), under(node.get('path')), file)
   else if (node.type === 'use_wildcard') file.wildcard(() => under(node.children[0]))
   else {
     const value = under(node.type === 'use_as_clause' ? node.get('path') : node)
@@ -58,7 +58,7 @@ export const rust: Language = {
     'for_expression',
   ],
   declarations: {
-    use_declaration: (node, file) => use(node.get('argument'), null, file),
+    use_declaration: (node, file) => bindUse(node.get('argument'), null, file),
     struct_item: declareType('struct'),
     enum_item: declareType('enum'),
     trait_item: declareType('trait'),

@@ -55,5 +55,6 @@ export const values: Rules<Value> = {
     const owner = node.within(['method_definition', 'public_field_definition', 'field_definition'])?.parent
     return owner?.type === 'object' ? file.membersOf(owner) : file.value(owner?.parent)
   },
+  this_type: (node, file) => file.value(node.within([...CLASSES, 'interface_declaration'])),
   super: (node, file) => file.value(node.within(CLASSES)?.child('class_heritage')),
 }

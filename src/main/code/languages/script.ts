@@ -1,7 +1,8 @@
-import { memberOf, type Value } from '../facts'
+import type { Value } from '../facts'
 import { each, type Language, type Rules } from '../language'
 import type { Later, Reader } from '../reader'
 import type { Syntax } from '../syntax'
+import { bindParameters, bindPattern } from './script-bindings'
 import { locate, moduleRules } from './script-modules'
 import { CLASSES, unquoted, values } from './script-values'
 
@@ -14,8 +15,6 @@ const SIGNATURES = [
   'function_signature',
   'call_signature',
 ]
-/** Methods of arrays whose callback is given each element. */
-const VISITS = /^(map|flatMap|forEach|filter|find|findLast|findIndex|some|every)$/
 
 function returnsIn(node: Syntax): Syntax[] {
   if (node.type === 'return_statement') return node.children
@@ -30,31 +29,6 @@ function returned(node: Syntax, file: Reader): Value {
 
 function defineFunction(node: Syntax, name: string, kind: string, file: Reader, code = node): Value {
   return file.define(node, name, kind, { returns: () => returned(code, file), body: code.get('body') })
-}
-
-function bindPattern(scope: Syntax, pattern: Syntax | undefined, later: Later, file: Reader): void {
-  if (!pattern) return
-  const { type, children, text } = pattern
-  if (type === 'identifier') file.bind(scope, text, later)
-  else if (type === 'shorthand_property_identifier_pattern') file.bind(scope, text, () => memberOf(later(), text))
-  else if (type === 'pair_pattern') {
-    bindPattern(scope, pattern.get('value'), () => memberOf(later(), unquoted(pattern.get('key'))), file)
-  } else if (type === 'array_pattern')
-    for (const child of children) bindPattern(scope, child, () => ['element', later()], file)
-  else if (type === 'object_pattern') for (const child of children) bindPattern(scope, child, later, file)
-  else if (type.endsWith('_pattern')) bindPattern(scope, children[0], later, file)
-}
-
-function bindParameters(node: Syntax, file: Reader): void {
-  const callee = node.parent?.type === 'arguments' ? node.parent.parent?.get('function') : undefined
-  const visits = VISITS.test(callee?.get('property')?.text ?? '')
-  for (const [index, parameter] of (node.get('parameters')?.children ?? node.all('parameter')).entries()) {
-    const [pattern, known] = [parameter.get('pattern') ?? parameter, parameter.get('type') ?? parameter.get('value')]
-    const isElement = visits && index === 0 && !known
-    const later: Later = () => (isElement ? ['element', file.value(callee?.get('object'))] : file.value(known))
-    bindPattern(node, pattern, later, file)
-    if (/^(private|public|protected|readonly)\s/.test(parameter.text)) file.addMember(node.parent, pattern.text, later)
-  }
 }
 
 /** A field, a property or a variable. One that is given a function on the spot is that function. */
@@ -125,7 +99,7 @@ const declarations: Rules<unknown> = {
       node.parent?.type === 'variable_declaration' ? (node.within(FUNCTIONS) ?? file.root) : file.scopeOf(node)
     const name = pattern?.type === 'identifier' ? pattern.text : undefined
     let later = name ? holder(node, name, 'function', file) : undefined
-    if (!later && name && scope === file.root && !/^require\(/.test(node.get('value')?.text ?? '')) {
+    if (!later && name && scope === file.root && !node.get('value')?.text.startsWith('require(')) {
       const symbol = file.define(node, name, 'variable', { shape: held(node, file) })
       later = () => symbol
     }
