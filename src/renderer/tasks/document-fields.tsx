@@ -116,8 +116,6 @@ export function DocumentFields({ project, document }: { project: Project; docume
       <Field label="Slug">
         <SavedInput value={slug} onSave={move} />
       </Field>
-      <Group title="Links">{document.links.map(link)}</Group>
-      <Group title="Backlinks">{document.backlinks.map(link)}</Group>
       <Group title="Code">
         {document.codeRefs.map((reference) => (
           <code key={reference} className="text-xs wrap-anywhere select-text">
@@ -132,6 +130,8 @@ export function DocumentFields({ project, document }: { project: Project; docume
           </p>
         ))}
       </Group>
+      <Group title="Links">{document.links.map(link)}</Group>
+      <Group title="Backlinks">{document.backlinks.map(link)}</Group>
       <Group title="Other fields">
         {Object.entries(fields)
           .filter(([name]) => !SHOWN_ELSEWHERE.has(name))

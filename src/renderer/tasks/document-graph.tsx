@@ -40,7 +40,8 @@ export function DocumentGraph({ project, slug }: { project: Project; slug?: stri
     .map(({ from, to, relation }) => ({
       from: to,
       to: from,
-      label: WORDS[relation],
+      // Most lines block, and a word on each would hide them.
+      label: relation === 'blocked_by' ? undefined : WORDS[relation],
       description: `${to} ${WORDS[relation]} ${from}`,
       dashed: relation !== 'blocked_by',
     }))

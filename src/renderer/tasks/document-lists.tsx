@@ -64,6 +64,7 @@ function Rows<Item extends DocumentSummary>({ label, project, items, pages, deta
 
 const reasons = ({ breakdown }: ReadyTask) =>
   Object.entries(breakdown)
+    .filter(([, points]) => points !== 0)
     .map(([name, points]) => `${name} ${points}`)
     .join(' + ')
 
