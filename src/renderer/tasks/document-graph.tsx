@@ -12,6 +12,8 @@ import { useKb } from './use-kb'
 
 /** More boxes than this can neither be read nor drawn quickly. */
 const MOST_DRAWN = 150
+/** A graph that only fits when smaller than this is panned instead. */
+const READABLE_ZOOM = 0.7
 const WORDS = { blocked_by: 'blocks', implements: 'implemented by', parent: 'parent of', links: 'linked from' }
 
 /** The project's dependencies or, with `slug`, every relation around one document. */
@@ -74,11 +76,11 @@ export function DocumentGraph({ project, slug }: { project: Project; slug?: stri
       {all.length > drawn.length && (
         <Banner
           icon={Info}
-          title={`${drawn.length} of ${all.length.toLocaleString()} documents`}
+          title={`Only ${drawn.length} documents are drawn`}
           text="Open ones come first. A document's own graph shows what is around it."
         />
       )}
-      <Graph nodes={nodes} edges={edges} />
+      <Graph nodes={nodes} edges={edges} leastFit={READABLE_ZOOM} />
     </>
   )
 }

@@ -35,7 +35,7 @@ function Box({ data }: NodeProps<Node<{ content: ReactNode }>>) {
 const NODE_TYPES = { box: Box }
 
 /** Boxes on a grid with lines from left to right, which can be panned and zoomed. */
-export function Graph({ nodes, edges }: { nodes: GraphNode[]; edges: GraphEdge[] }) {
+export function Graph({ nodes, edges, leastFit }: { nodes: GraphNode[]; edges: GraphEdge[]; leastFit?: number }) {
   const boxes = nodes.map(({ id, column, row, content }) => {
     const position = { x: column * PITCH.x, y: row * PITCH.y }
     return { id, type: 'box', position, ...BOX, measured: BOX, data: { content } }
@@ -62,7 +62,7 @@ export function Graph({ nodes, edges }: { nodes: GraphNode[]; edges: GraphEdge[]
         edgesFocusable={false}
         elementsSelectable={false}
         fitView
-        fitViewOptions={{ maxZoom: 1 }}
+        fitViewOptions={{ minZoom: leastFit, maxZoom: 1 }}
         minZoom={0.2}
         panOnScroll
         proOptions={{ hideAttribution: true }}
