@@ -53,7 +53,10 @@ export async function liveThroughADay({ sennit, repo, model }, { agent, modelNam
   await expect(sennit.call('session.type', { session: 'tidy', text: 'hi' })).rejects.toThrow('waiting for an answer')
   expect(sennit.git(worktreePath, 'status', '--porcelain', '--ignored')).toBe('')
   await sennit.cli('answer', 'tidy', '--allow')
-  const question = await sennit.reaches('tidy', (session) => session.attention?.kind === 'question')
+  const question = await sennit.reaches(
+    'tidy',
+    (session) => session.attention?.kind === 'question' && session.attention.answerable,
+  )
   expect(question.attention).toMatchObject({ text: 'Which colour?', options: ['Red', 'Blue'] })
   await answerDialog(sennit, 'tidy', '\r')
 

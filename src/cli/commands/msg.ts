@@ -124,7 +124,9 @@ export function register(program: SennitCommand): void {
     .argument('<topic>', 'one word')
     .option('--off', 'unsubscribe')
     .example('sennit msg subscribe findings')
-    .action(async (topic: string, { off }: { off?: boolean }) => void (await call('message.subscribe', { topic, off })))
+    .action(async (topic: string, { off }: { off?: boolean }) => {
+      await call('message.subscribe', { topic, off })
+    })
 
   const topic = msg.command('topic').description('List and clear topics').example('sennit msg topic list')
   topic

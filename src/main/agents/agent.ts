@@ -68,7 +68,7 @@ export interface HookFacts {
   /** The reply to this hook can add text to the conversation. */
   moment?: Moment
   /** The reply to this hook can settle the request. `editsFreely` says that its own files need no permission. */
-  permission?: { call: ToolCall; editsFreely: boolean }
+  permission?: { call: ToolCall; editsFreely: boolean; bySubagent: boolean }
   /** Null when a turn begins. */
   reply?: string | null
   error?: string

@@ -60,6 +60,7 @@ test('a request never hides part of what would be approved', () => {
   expect(request('constructor', {}).text).toBe('Wants to use constructor')
   const questions = [{ question: 'Which?', options: [{ label: 'A' }] }, { question: 'When?' }]
   expect(request('AskUserQuestion', { questions })).toEqual({
+    answerable: true,
     kind: 'question',
     text: 'Which?',
     options: ['A'],

@@ -53,7 +53,11 @@ export function readHookPayload(dialect: Dialect, input: unknown): HookFacts {
     case 'PermissionRequest':
       return {
         request: requestOf(call, payload.cwd),
-        permission: { call, editsFreely: payload.permission_mode === 'acceptEdits' },
+        permission: {
+          call,
+          editsFreely: payload.permission_mode === 'acceptEdits',
+          bySubagent: Boolean(payload.agent_id),
+        },
       }
     case 'PostToolUse':
       return { activity: null, moment: payload.agent_id ? undefined : 'tool-end' }

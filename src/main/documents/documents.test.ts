@@ -31,6 +31,7 @@ test('a stale write of a note is merged or refused, never a silent overwrite', a
   expect((await until(() => sennit.cli('notes', 'get', '--session', 'a'))).match(/^line \d+$/gm)).toHaveLength(20)
   const log = await sennit.json('notes', 'log', '--session', 'a')
   expect(await sennit.cli('notes', 'get', '--session', 'a', '--at', log.at(-1).version)).toBe('# Plan\nONE\ntwo\n')
+  await sennit.cli('notes', 'append', '- [x] A list item is not an option', '--session', 'a')
   await sennit.call('session.fork', { session: 'a', name: 'b' })
   expect(await until(() => sennit.cli('notes', 'get', '--session', 'b'))).toContain('line 19')
 })

@@ -30,6 +30,8 @@ export function createHistory(git: Git, folder: string, gitFolder: string) {
   const inOrder = keyedQueue()
   /** Who last wrote each key that is not committed yet. */
   const pending = new Map<string, string>()
+  /** Those of them that more than one writer has added to. */
+  const shared = new Set<string>()
   let timer: NodeJS.Timeout | undefined
 
   async function create(): Promise<void> {
@@ -48,7 +50,7 @@ export function createHistory(git: Git, folder: string, gitFolder: string) {
     if (Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > STALE_LOCK_MS) rmSync(lock)
     for (const by of new Set(pending.values())) {
       const keys = [...pending].flatMap(([key, author]) => (author === by ? key : []))
-      for (const key of keys) pending.delete(key)
+      for (const key of keys) for (const known of [pending, shared]) known.delete(key)
       try {
         await must(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
           input: `${keys.join('\0')}\0`,
@@ -78,6 +80,7 @@ export function createHistory(git: Git, folder: string, gitFolder: string) {
   }
 
   function note(key: string, by: string): void {
+    if ((pending.get(key) ?? by) !== by) shared.add(key)
     pending.set(key, by)
     timer ??= setTimeout(() => void commit().catch(logFailure(`Recording the history of ${folder}`)), BATCH_MS)
   }
@@ -85,7 +88,7 @@ export function createHistory(git: Git, folder: string, gitFolder: string) {
   return {
     note,
     commit,
-    pendingAuthor: (key: string) => pending.get(key),
+    isPendingFromOthers: (key: string, by: string) => shared.has(key) || (pending.get(key) ?? by) !== by,
     /** git on this history. With `asUser` it has the user's settings, which a remote may need. */
     git: Object.assign(must, { run, asUser: (args: string[]) => git.run(folder, args, { env: where }) }),
 

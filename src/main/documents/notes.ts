@@ -26,6 +26,9 @@ export function createNotes({ git, events, paths }: Platform) {
   /** The version that each reader last saw of each note, which stands in when a write names none. */
   const seen = new Map<string, Map<string, string>>()
 
+  const saw = (worktreeId: string, reader: string, version: string) =>
+    seen.set(worktreeId, (seen.get(worktreeId) ?? new Map<string, string>()).set(reader, version))
+
   function folder(): VersionedFolder {
     if (opened) return opened
     opened = versionedFolder(git, privateFolder(paths.notes))
@@ -41,11 +44,16 @@ export function createNotes({ git, events, paths }: Platform) {
     return editors.get(worktreeId) ?? (await folder().history.log(keyOf(worktreeId), 1))[0]?.by ?? null
   }
 
-  async function get(worktreeId: string, reader: string, earlier?: string): Promise<Note> {
+  async function get(
+    worktreeId: string,
+    reader: { name: string; mostCharacters?: number } | null,
+    earlier?: string,
+  ): Promise<Note> {
     const editedBy = await editorOf(worktreeId)
     const content = earlier ? await folder().readVersion(earlier) : contentOf(worktreeId)
     const version = content.length > 0 ? folder().remember(content) : EMPTY
-    if (!earlier) seen.set(worktreeId, (seen.get(worktreeId) ?? new Map<string, string>()).set(reader, version))
+    if (reader && !earlier && content.toString().length <= (reader.mostCharacters ?? Infinity))
+      saw(worktreeId, reader.name, version)
     return {
       worktreeId,
       text: content.toString(),
@@ -91,8 +99,8 @@ export function createNotes({ git, events, paths }: Platform) {
         else await writer.put(keyOf(worktreeId), text)
         editors.set(worktreeId, by)
         // The writer knows only what it wrote, not what was merged in or was there before.
-        const note = await get(worktreeId, '')
-        if (!write.append) seen.get(worktreeId)?.set(by, folder().remember(Buffer.from(write.text)))
+        const note = await get(worktreeId, null)
+        if (!write.append && !write.version) saw(worktreeId, by, folder().remember(Buffer.from(write.text)))
         events.commit({ type: 'note:changed', worktreeId, version: note.version, by })
         return note
       }),

@@ -41,10 +41,10 @@ export interface Writer {
   remove(key: string): Promise<void>
 }
 
-function withFile(path: string, flags: string, use: (descriptor: number) => void): void {
+function withFile(path: string, flags: string, work: (descriptor: number) => void): void {
   const descriptor = openSync(path, flags)
   try {
-    use(descriptor)
+    work(descriptor)
     fsyncSync(descriptor)
   } finally {
     closeSync(descriptor)
@@ -77,7 +77,7 @@ export function versionedFolder(git: Git, folder: string, gitFolder = join(folde
     return {
       async put(key, content) {
         // What someone else wrote must reach the history before it is replaced.
-        if ((history.pendingAuthor(key) ?? by) !== by) await history.commit()
+        if (history.isPendingFromOthers(key, by)) await history.commit()
         const path = prepare(key)
         writeFileAtomic.sync(path, content)
         withFile(dirname(path), 'r', () => history.note(key, by))

@@ -1,10 +1,17 @@
+import { existsSync } from 'node:fs'
+import { dirname, isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import type { Access } from '../../shared/contract/operation'
 import { SennitError } from '../../shared/errors'
 import type { Caller } from '../platform/handlers'
 import { isOrchestrator } from '../sessions/delegation'
 import type { Services } from './services'
+import { realPathOf } from '../platform/inside'
+import { expandHome } from '../platform/paths'
 
+const ancestorsOf = (path: string): string[] => (path === '/' ? [] : [dirname(path), ...ancestorsOf(dirname(path))])
+
+const places = z.object({ repo: z.string().optional(), worktree: z.string().optional(), path: z.string().optional() })
 const targets = z.object({ session: z.string().optional(), sessions: z.array(z.string()).default([]) })
 
 /** The part of an operation's rule that does not depend on its input. */
@@ -26,6 +33,33 @@ export function checkControl({ config, sessions: { store } }: Services, caller: 
     if ([target, ...store.ancestorsOf(target)].some(({ id }) => id === caller.session)) continue
     throw new SennitError('forbidden', `You did not start ${target.name}.`, {
       hint: 'An agent controls only itself and its descendants. Ask the user.',
+    })
+  }
+}
+
+/**
+ * Naming a repository makes it a project, and an agent can read any project through a link or a child. So an agent
+ * keeps to the projects that a person has added or configured.
+ */
+export function checkReach(
+  { config, projects, worktrees }: Services,
+  caller: Caller,
+  name: string,
+  input: unknown,
+): void {
+  if (caller.kind === 'user') return
+  const { path: folder, ...others } = places.parse(input)
+  const named = [...Object.values(others), name === 'project.add' ? folder : undefined].flatMap((place) =>
+    place && isAbsolute(expandHome(place)) ? expandHome(place) : [],
+  )
+  const known = () =>
+    [...projects.all(), ...worktrees.all(), ...config.current().repos].map(({ path }) => realPathOf(expandHome(path)))
+  for (const path of named.map(realPathOf)) {
+    // A repository of its own under a known folder is still another repository.
+    const top = [path, ...ancestorsOf(path)].find((each) => existsSync(join(each, '.git')))
+    if (!top || known().includes(top)) continue
+    throw new SennitError('forbidden', `Only a person can add ${top} as a project.`, {
+      hint: 'Ask the user to run `sennit project add` on it.',
     })
   }
 }

@@ -11,7 +11,7 @@ import { trashHandlers } from '../sessions/trash/handlers'
 import { sessionWorktreeHandlers } from '../sessions/worktree-handlers'
 import { systemHandlers } from '../system/handlers'
 import { worktreeHandlers } from '../worktrees/handlers'
-import { checkControl, checkRole } from './access'
+import { checkControl, checkReach, checkRole } from './access'
 import { engineHandlers } from './engine-handlers'
 import type { Services } from './services'
 import type { Tokens } from './tokens'
@@ -67,6 +67,7 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
       }
       checkRole(services, context.caller, name, contract[name].access)
       const input = validate(contract[name], value)
+      checkReach(services, context.caller, name, input)
       if (contract[name].access === 'controller') checkControl(services, context.caller, input)
       return await Reflect.apply(handlers[name], undefined, [input, context])
     } catch (error) {

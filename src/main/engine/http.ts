@@ -11,6 +11,7 @@ import type { Tokens } from './tokens'
 import { replyToHook } from '../sessions/participants'
 import type { Caller } from '../platform/handlers'
 import type { Dispatch } from './dispatch'
+import { MOST_TOOL_CHARACTERS } from '../../shared/contract/operation'
 
 /** A hook's payload holds a tool's whole input and output. */
 const MAX_BODY_BYTES = 16 * 1024 * 1024
@@ -38,7 +39,7 @@ export function httpServer(
   async function takeToolCall(caller: Caller, body: unknown, request: IncomingMessage, response: ServerResponse) {
     const { serveMcp } = await import('../mcp/over-http')
     await serveMcp(request, response, body, (name, input, signal) =>
-      dispatch(name, input, { caller, signal, send: async () => {} }),
+      dispatch(name, input, { caller, signal, mostCharacters: MOST_TOOL_CHARACTERS, send: async () => {} }),
     )
   }
 

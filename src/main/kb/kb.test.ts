@@ -1,7 +1,5 @@
-import { execFile } from 'node:child_process'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { promisify } from 'node:util'
 import { expect } from 'vitest'
 import { test as base } from '../../../test/fixtures'
 import { addPuppet } from '../../../test/puppet'
@@ -106,37 +104,37 @@ test('outside edits are followed, and neither a lost index nor a lost folder los
   expect(await kb.call('ready', { limit: 5 })).toMatchObject([{ slug: second }, { slug: first }])
 })
 
-test(
-  'eight workers in the dispatch loop do each of 200 tasks once, never before its blockers',
-  { timeout: 240_000 },
-  async ({ sennit, repo, kb }) => {
-    const blockersOf = (n) =>
-      [n - 9, n - 17].filter((other) => other > 0 && n % 3 > 0).map((other) => `tasks/api-${other}`)
-    const files = Array.from({ length: 200 }, (_, index) => [
-      `tasks/api-${index + 1}.md`,
-      `---\npriority: ${['low', 'high'][index % 2]}\nblocked_by: [${blockersOf(index + 1).join(', ')}]\n---\n`,
-    ])
-    writeFiles(kb.folder, Object.fromEntries(files))
-    await until(async () => (await kb.call('list', { type: 'task' })).documents.length === 200)
-    const log = join(sennit.root, 'done')
-    const loop = `while true; do
-    TASK=$(sennit kb ready --json | sed -n 's/^\\[{"slug":"\\([^"]*\\)".*/\\1/p')
-    [ -z "$TASK" ] && break
-    sennit kb assign "$TASK" "$0" 2>/dev/null || continue
-    echo "$TASK" >> ${log} && sennit kb set "$TASK" status=completed
-    sennit kb unassign "$TASK"
-  done`
-    await Promise.all(
-      Array.from({ length: 8 }, (_, n) =>
-        promisify(execFile)('sh', ['-c', loop, `worker-${n}`], { cwd: repo, env: sennit.env }),
-      ),
-    )
-    const done = readFileSync(log, 'utf8').trim().split('\n')
-    expect([done.length, new Set(done).size]).toEqual([200, 200])
-    for (const [position, slug] of done.entries())
-      expect(done.slice(0, position)).toEqual(expect.arrayContaining(blockersOf(Number(slug.split('-')[1]))))
-  },
-)
+test('eight workers in the dispatch loop do each of 200 tasks once, never before its blockers', async ({
+  sennit,
+  repo,
+  kb,
+}) => {
+  const blockersOf = (n) =>
+    [n - 9, n - 17].filter((other) => other > 0 && n % 3 > 0).map((other) => `tasks/api-${other}`)
+  const files = Array.from({ length: 200 }, (_, index) => [
+    `tasks/api-${index + 1}.md`,
+    `---\npriority: ${['low', 'high'][index % 2]}\nblocked_by: [${blockersOf(index + 1).join(', ')}]\n---\n`,
+  ])
+  writeFiles(kb.folder, Object.fromEntries(files))
+  await until(async () => (await kb.call('list', { type: 'task' })).documents.length === 200)
+  const done = []
+  async function work(agent) {
+    const client = await sennit.connect()
+    const call = (name, input) => client.call(`kb.${name}`, { repo, ...input })
+    for (let [task] = await call('ready'); task; [task] = await call('ready')) {
+      const { slug } = task
+      if (!(await call('assign', { slug, agent }).catch((error) => expect(error.code).toBe('conflict') && null)))
+        continue
+      done.push(slug)
+      await call('update', { slug, fields: { status: 'completed' } })
+      await call('assign', { slug, release: true })
+    }
+  }
+  await Promise.all(Array.from({ length: 8 }, (_, n) => work(`worker-${n}`)))
+  expect([done.length, new Set(done).size]).toEqual([200, 200])
+  for (const [position, slug] of done.entries())
+    expect(done.slice(0, position)).toEqual(expect.arrayContaining(blockersOf(Number(slug.split('-')[1]))))
+})
 
 test('dispatch goes in dependency order, waits for review, and does not repeat a failure', async ({
   sennit,

@@ -48,6 +48,7 @@ test("the official client uses an agent's tools over HTTP, across an engine rest
   await expect(use('create_session', { agent: 'shell' })).rejects.toThrow(/cannot start a shell.*own tools/)
   await expect(use('link_worktree', { worktree: 'page', write: true })).rejects.toThrow(/Only a person/)
   await expect(use('link_worktree', { worktree: sennit.repo('private') })).rejects.toThrow(/Only a person/)
+  await expect(use('read_notes', { worktree: sennit.repo('secret') })).rejects.toThrow(/Only a person/)
   await client.close()
 })
 

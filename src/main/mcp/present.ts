@@ -1,9 +1,7 @@
 import type { OperationName, Output } from '../../shared/contract'
 import type { Session } from '../../shared/session'
 import type { DocumentSummary } from '../../shared/kb'
-
-/** About 15,000 tokens, which is under what agents accept from a tool. */
-const MOST_CHARACTERS = 60_000
+import { MOST_TOOL_CHARACTERS } from '../../shared/contract/operation'
 
 function brief({
   id,
@@ -42,11 +40,12 @@ const PRESENTERS: { [Name in OperationName]?: (output: Output<Name>) => unknown 
   'session.setSummary': () => 'Set.',
   'link.add': () => 'Linked.',
   'worktree.create': ({ path, branch, setup }) => ({ path, branch, setup }),
-  'notes.get': ({ text, version }) => ({ text, version }),
-  'notes.write': ({ version }) => ({ version }),
+  // With no version in hand, a model's next write is merged from what it has really seen.
+  'notes.get': ({ text }) => text || 'There are no notes.',
+  'notes.write': () => 'Saved.',
   'kb.context': ({ text }) => text || 'No context has been written, and no task is active.',
   'kb.create': ({ slug, version }) => ({ slug, version }),
-  'kb.update': ({ slug, status, version }) => ({ slug, status, version }),
+  'kb.update': ({ slug, status }) => ({ slug, status }),
   'kb.assign': task,
   'kb.show': ({ slug, version, fields, body, openBlockers, backlinks, commits }) => ({
     ...fields,
@@ -72,6 +71,6 @@ export function present(operation: OperationName, output: unknown): string {
   const presenter = PRESENTERS[operation]
   const value: unknown = presenter ? Reflect.apply(presenter, undefined, [output]) : output
   const text = typeof value === 'string' ? value : value === null ? 'Done.' : JSON.stringify(value, withoutEmpty)
-  if (text.length <= MOST_CHARACTERS) return text
-  return `${text.slice(0, MOST_CHARACTERS)}\n[Cut: ${text.length - MOST_CHARACTERS} more characters. Ask for less, or use the sennit command.]`
+  if (text.length <= MOST_TOOL_CHARACTERS) return text
+  return `${text.slice(0, MOST_TOOL_CHARACTERS)}\n[Cut: ${text.length - MOST_TOOL_CHARACTERS} more characters. Ask for less, or use the sennit command.]`
 }

@@ -41,7 +41,8 @@ export function messagesHandlers({
         ? (await messages.publish(letter, topic)).slice(0, 1)
         : messages.send(letter, recipientsOf(input, caller))
     },
-    'message.read': (query, { caller, signal }) => messages.read(readerOf(caller), query, signal),
+    'message.read': (query, { caller, signal, mostCharacters }) =>
+      messages.read(readerOf(caller), { ...query, mostCharacters }, signal),
     'message.ack': ({ topic, ids }, { caller }) => (messages.markRead(readerOf(caller), topic, ids), null),
     'message.unread': (_, { caller }) => table.countUnread(readerOf(caller)),
 

@@ -22,6 +22,14 @@ export const THE_USER: Party = { id: 'user', name: 'user' }
 
 export type Letter = Pick<Message, 'from' | 'fromId' | 'body'> & { replyTo?: string | null; quiet?: boolean }
 
+/** Those that fit, and always the first. One that would be cut off must not be marked read. */
+function fitting(messages: Message[], mostCharacters: number): Message[] {
+  let left = mostCharacters
+  return left === Infinity
+    ? messages
+    : messages.filter((message, index) => (left -= JSON.stringify(message).length) >= 0 || index === 0)
+}
+
 export type Messages = ReturnType<typeof createMessages>
 
 export function createMessages({ db, events, sessions: { store } }: SessionNeeds & { sessions: Sessions }) {
@@ -120,12 +128,12 @@ export function createMessages({ db, events, sessions: { store } }: SessionNeeds
     /** Reading and marking are one step, so of several who wait as one reader, each message goes to one. */
     async read(
       reader: string,
-      query: Query & { ack: boolean; wait: boolean },
+      query: Query & { ack: boolean; wait: boolean; mostCharacters?: number },
       signal: AbortSignal,
     ): Promise<Message[]> {
       for (;;) {
         signal.throwIfAborted()
-        const messages = table.read(reader, query)
+        const messages = fitting(table.read(reader, query), query.mostCharacters ?? Infinity)
         if (query.ack && messages.length > 0)
           markRead(
             reader,

@@ -73,6 +73,9 @@ export function messageTable(db: Database) {
   const advance = db.prepare(
     'INSERT INTO read_positions VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET position = max(position, excluded.position)',
   )
+  const catchUp = db.prepare(
+    'UPDATE read_positions SET position = max(position, coalesce((SELECT latest FROM topics WHERE name = topic), 0)) WHERE topic = ? AND reader = ?',
+  )
   const subscribe = db.prepare(
     'INSERT INTO read_positions VALUES (?, ?, 0, ?) ON CONFLICT DO UPDATE SET subscribed = excluded.subscribed',
   )
@@ -90,6 +93,8 @@ export function messageTable(db: Database) {
     add(row: Row): number {
       const id = Number(insert.run(row).lastInsertRowid)
       if (row.toId === null) grow.run(row.topic, id)
+      // A subscriber has this one in its inbox, and is not to get it again from the topic.
+      else if (row.topic && row.fromId !== row.toId) catchUp.run(row.topic, row.toId)
       return id
     },
 

@@ -12,6 +12,8 @@ export interface CallContext<Streamed = never> {
   caller: Caller
   /** Fires when the caller cancels or goes away. */
   signal: AbortSignal
+  /** The caller will see no more of the output than this. */
+  mostCharacters?: number
   /** Resolves once the caller can take more. */
   send(this: void, item: Streamed): Promise<void>
 }

@@ -1,2 +1,10 @@
+import { existsSync, realpathSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+
 /** Whether a path is a folder or lies under it. Both are absolute and normalised. */
 export const isInside = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`)
+
+/** Where an absolute path leads, also when its end does not exist yet. */
+export function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path))
+}

@@ -15,7 +15,7 @@ export function callerDefaults(services: SessionNeeds & { sessions: Sessions }) 
   return {
     nameOf: (caller: Caller) => own(caller)?.name ?? 'user',
 
-    sessionOf(reference: string | undefined, caller: Caller): SessionRecord {
+    sessionOf(this: void, reference: string | undefined, caller: Caller): SessionRecord {
       const wanted = reference ?? caller.session
       if (wanted) return store.get(wanted)
       throw new SennitError('invalid-input', 'This is not run from a session.', { hint: 'Name one with --session.' })
@@ -24,7 +24,7 @@ export function callerDefaults(services: SessionNeeds & { sessions: Sessions }) 
     repoOf: (reference: string | undefined, caller: Caller) =>
       repoNamed(projects, reference ?? (caller.session ? own(caller)?.repo : caller.cwd)),
 
-    worktreeOf(reference: string | undefined, caller: Caller): Promise<Worktree> {
+    worktreeOf(this: void, reference: string | undefined, caller: Caller): Promise<Worktree> {
       const wanted = reference ?? own(caller)?.worktreeId ?? caller.cwd
       if (wanted) return findWorktree({ ...services, store }, wanted, own(caller)?.repo)
       throw new SennitError('invalid-input', 'No worktree was named.', { hint: 'Name a session, a branch or a path.' })

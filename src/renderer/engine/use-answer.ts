@@ -41,7 +41,9 @@ export function useAnswer<Name extends OperationName>(
       if (isStale) await ask()
     }
     void ask()
-    const stopListening = onChanges((events) => isOutdatedBy(events) && ask())
+    const stopListening = onChanges((events) => {
+      if (isOutdatedBy(events)) void ask()
+    })
     return () => {
       wanted = false
       stopListening()

@@ -17,7 +17,7 @@ function LinkedWorktree({ session, worktreeId, write }: { session: Session; work
   const worktree = useEngineState((state) => findWorktree(state, worktreeId))
   const project = useEngineState(({ projects }) => projects.find(({ id }) => id === worktree?.projectId)?.name)
   const owner = useEngineState(({ sessions }) => sessions.find((each) => each.worktreeId === worktreeId))
-  const input = useMemo(() => ({ worktree: worktreeId }), [worktreeId])
+  const input = useMemo(() => ({ worktree: worktreeId, peek: true }), [worktreeId])
   const { value: note } = useAnswer(
     'notes.get',
     input,

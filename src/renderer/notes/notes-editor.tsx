@@ -16,14 +16,14 @@ export function NotesEditor({ worktree }: { worktree: string }) {
   const { base, text, status, problem, edit } = useDraft(
     {
       key: `notes/${worktree}`,
-      load: () => call('notes.get', { worktree }),
+      load: () => call('notes.get', { worktree, peek: true }),
       save: (edited, version) => call('notes.write', { worktree, text: edited, version }),
     },
     outdates,
   )
   const { value: note } = useAnswer(
     'notes.get',
-    useMemo(() => ({ worktree }), [worktree]),
+    useMemo(() => ({ worktree, peek: true }), [worktree]),
     outdates,
   )
 

@@ -39,7 +39,10 @@ export const documentOperations = {
     description: "Read a worktree's notes.",
     access: 'anyone',
     tool: 'read_notes',
-    input: whose.extend({ version: word.optional().describe('An earlier version') }),
+    input: whose.extend({
+      version: word.optional().describe('An earlier version'),
+      peek: z.boolean().optional().describe('Do not count this as the text that your next write edits'),
+    }),
     output: shape<Note>(),
   }),
   'notes.write': operation({

@@ -46,7 +46,8 @@ export function createAnswers({
     const agent = agents.find(session.agent)
     if (!facts.permission || !facts.request || !agent?.decide) return undefined
     if (isAlwaysAllowed(session, facts.request.need)) return agent.decide(payload, { kind: 'allow' })
-    if (!agent.asksWhileHookWaits) return undefined
+    // A subagent's dialog does not show until its hook has returned.
+    if (!agent.asksWhileHookWaits || facts.permission.bySubagent) return undefined
     return new Promise((resolve) => {
       const waiting = { ...hook, reply: (reply: object | undefined) => (held.delete(waiting), resolve(reply)) }
       held.add(waiting)

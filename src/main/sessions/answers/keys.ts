@@ -11,7 +11,7 @@ export function keysFor(
 ): { keys: string; prompt?: string } {
   if (!program.isFullScreen) {
     const line = kind === 'reply' ? text.replaceAll(/\p{Cc}+/gu, ' ') : { allow: 'y', deny: 'n' }[kind]
-    return { keys: `${line}\r` }
+    return { keys: `${line}\r`, prompt: kind === 'deny' && text ? `Denied: ${text}` : undefined }
   }
   if (kind === 'allow') return { keys: '\r' }
   const option = (need.options?.indexOf(text) ?? -1) + 1

@@ -1,30 +1,19 @@
 import { once } from 'node:events'
-import { isAbsolute } from 'node:path'
 import { SennitError } from '../../../shared/errors'
 import type { Handlers } from '../../platform/handlers'
-import { isInside } from '../../platform/inside'
-import { expandHome } from '../../platform/paths'
 import { callerDefaults } from '../callers'
 import { publicPart } from '../record'
 import type { SessionNeeds, Sessions } from '../sessions'
 import type { Links } from './links'
 
 export function linksHandlers(services: SessionNeeds & { sessions: Sessions; links: Links }) {
-  const { worktrees, surveys, links: setLink } = services
+  const { surveys, links: setLink } = services
   const { sessionOf, worktreeOf } = callerDefaults(services)
 
   return {
     async 'link.add'({ session: reference, worktree: wanted, write }, { caller }) {
-      const path = expandHome(wanted)
-      // Otherwise an agent could give itself the reading of any repository on the machine.
-      const isUnknown = isAbsolute(path) && !worktrees.all().some((known) => isInside(path, known.path))
-      if (caller.kind === 'agent' && (write || isUnknown)) {
-        throw new SennitError(
-          'forbidden',
-          `Only a person can ${write ? 'grant a write link' : 'link a folder that is in no project'}.`,
-          { hint: 'Ask the user.' },
-        )
-      }
+      if (caller.kind === 'agent' && write)
+        throw new SennitError('forbidden', 'Only a person can grant a write link.', { hint: 'Ask the user.' })
       const worktree = await worktreeOf(wanted, caller)
       const session = sessionOf(reference, caller)
       if (worktree.id === session.worktreeId)

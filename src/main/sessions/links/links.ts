@@ -1,8 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs'
-import { basename, dirname, isAbsolute, join } from 'node:path'
+import { isAbsolute } from 'node:path'
 import type { Worktree } from '../../../shared/project'
 import type { ToolCall } from '../../agents/tool-call'
-import { isInside } from '../../platform/inside'
+import { isInside, realPathOf } from '../../platform/inside'
 import type { SessionRecord } from '../record'
 import type { SessionNeeds, Sessions } from '../sessions'
 
@@ -12,10 +11,6 @@ function describe({ path, branch, id }: Worktree, write: boolean): string {
   const rights = write ? 'read and edit' : 'read, but not edit,'
   return `You may ${rights} the linked worktree ${path}${branch ? ` (branch ${branch})` : ''}. Its notes: read_notes with worktree "${id}".`
 }
-
-/** Where a path leads, also when its end does not exist yet. */
-const realPath = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path))
 
 function accessOf(call: ToolCall): { path: string | undefined; writes: boolean } {
   if (call.kind === 'look') return { path: call.folder, writes: false }
@@ -37,7 +32,7 @@ export function createLinks(
   function isCovered(session: SessionRecord, call: ToolCall, editsFreely: boolean): boolean {
     const { path, writes } = accessOf(call)
     if (!path || !isAbsolute(path) || path.split('/').includes('..') || (writes && !editsFreely)) return false
-    const real = realPath(path)
+    const real = realPathOf(path)
     // Dot files hold settings and hooks, which agents ask about even in their own worktree.
     const allows = (root: string, write: boolean) =>
       isInside(real, root) && (!writes || (write && !real.slice(root.length).includes('/.')))

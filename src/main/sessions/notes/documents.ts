@@ -25,7 +25,7 @@ export function createDocuments(services: SessionNeeds & { sessions: Sessions })
     const source = sessions.store.byId(forkOf ?? '')
     if (!source || !notes.exist(source.worktreeId) || notes.exist(worktreeId)) return
     notes
-      .get(source.worktreeId, '')
+      .get(source.worktreeId, null)
       .then(({ text }) => notes.write(worktreeId, { text, append: true }, source.name))
       .catch(logFailure('Copying notes to a fork'))
   })

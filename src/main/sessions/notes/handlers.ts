@@ -16,8 +16,12 @@ export function documentsHandlers(services: SessionNeeds & { sessions: Sessions;
   }
 
   return {
-    'notes.get': async ({ worktree, version }, { caller }) =>
-      notes.get((await worktreeOf(worktree, caller)).id, nameOf(caller), version),
+    'notes.get': async ({ worktree, version, peek }, { caller, mostCharacters }) =>
+      notes.get(
+        (await worktreeOf(worktree, caller)).id,
+        peek ? null : { name: nameOf(caller), mostCharacters },
+        version,
+      ),
     'notes.log': async ({ worktree }, { caller }) => notes.log((await worktreeOf(worktree, caller)).id),
     async 'notes.write'({ worktree, ...write }, { caller }) {
       if (write.force && caller.kind === 'agent') {
