@@ -34,7 +34,7 @@ test('a session is reviewed, forked and renamed', async ({ page, ui, sennit, rep
   const source = await ui.start(repo, 'auth')
   writeFileSync(join(source.worktreePath, 'draft.txt'), 'unsaved')
   await ui.open()
-  await ui.card('auth').press('a')
+  await ui.card('auth').press('v')
   await expect(page.getByLabel('Prompt')).toHaveValue(/^Review the changes here since main/)
   await page.getByRole('textbox', { name: 'Name' }).fill('review')
   await page.keyboard.press('Enter')
