@@ -26,6 +26,8 @@ const GROUPS: [names: string[], load: () => Promise<{ register: Register }>][] =
   [['mcp'], () => import('./commands/mcp')],
   [['orchestrator'], () => import('./commands/orchestrator')],
   [['kb'], () => import('./commands/kb')],
+  [['trigger'], () => import('./commands/trigger')],
+  [['scenario'], () => import('./commands/scenario')],
   [['events'], () => import('./commands/events')],
   [['project'], () => import('./commands/project')],
   [['engine'], () => import('./commands/engine')],

@@ -6,6 +6,8 @@ import type { DocumentChange } from './contract/documents'
 import type { AnswerChange } from './contract/answers'
 import type { KbChange } from './contract/kb'
 import type { KbWorkChange } from './contract/kb-work'
+import type { TriggerChange } from './contract/triggers'
+import type { ScenarioChange } from './contract/scenarios'
 
 /** Each carries the whole new state of what changed. A change of status is named after the new status. */
 export type Change =
@@ -19,6 +21,8 @@ export type Change =
   | AnswerChange
   | KbChange
   | KbWorkChange
+  | TriggerChange
+  | ScenarioChange
   | { type: 'config:changed'; config: ConfigState }
 
 export type SennitEvent = Change & { seq: number; at: string }

@@ -62,6 +62,8 @@ export interface Session {
   includes: { name: string; path: string }[]
   /** Other worktrees that it may read, or with `write` also change. */
   links: { worktreeId: string; write: boolean }[]
+  /** What started it, when that was no person or agent: a scenario, by id, in which it has a role, or a trigger. */
+  origin: { scenario?: string; role?: string; trigger?: string } | null
   /** The slug of the task it was started on. */
   task: string | null
   /** Messages that it has not yet taken in. */

@@ -24,6 +24,8 @@ import { codeHandlers } from '../kb/code-handlers'
 import { kbHandlers } from '../kb/handlers'
 import { kbSharingHandlers } from '../kb/sharing/handlers'
 import { kbWorkHandlers } from '../kb/work/handlers'
+import { scenariosHandlers } from '../scenarios/handlers'
+import { triggersHandlers } from '../triggers/handlers'
 
 /** Runs an operation for any transport. It rejects only with a `SennitError`. */
 export type Dispatch = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
@@ -55,6 +57,8 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
     ...kbHandlers(services),
     ...kbWorkHandlers(services),
     ...kbSharingHandlers(services),
+    ...scenariosHandlers(services),
+    ...triggersHandlers(services),
     ...demoHandlers(services),
   } satisfies Handlers
 

@@ -6,6 +6,8 @@ import { worktreeSchema } from '../worktrees/schema'
 import { answersSchema } from '../sessions/answers/answers'
 import { messagesSchema } from '../messages/table'
 import { knowledgeSchema } from '../kb/knowledge'
+import { scenariosSchema } from '../scenarios/scenarios'
+import { triggersSchema } from '../triggers/triggers'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */
 export const migrations = [
@@ -18,5 +20,7 @@ export const migrations = [
     answersSchema,
     messagesSchema,
     knowledgeSchema,
+    scenariosSchema,
+    triggersSchema,
   ].join('\n'),
 ]

@@ -16,6 +16,8 @@ import { noParticipants } from '../sessions/participants'
 import { createSurveys } from '../worktrees/watch/surveys'
 import { createCodeIndex } from '../code/code-index'
 import { createKnowledge } from '../kb/knowledge'
+import { createScenarios } from '../scenarios/scenarios'
+import { createTriggers } from '../triggers/triggers'
 
 export type Services = Awaited<ReturnType<typeof createServices>>
 
@@ -49,7 +51,9 @@ export async function createServices(platform: Platform, origin: string) {
   const code = createCodeIndex(platform)
   const knowledge = createKnowledge({ ...base, sessions, code })
   const fleet = createFleet({ ...base, sessions })
+  const scenarios = await createScenarios({ ...base, sessions, trash, messages })
+  const triggers = await createTriggers({ ...base, sessions, messages, documents, scenarios })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
-  return { ...base, sessions, trash, documents, answers, links, messages, fleet, code, knowledge }
+  return { ...base, sessions, trash, documents, answers, links, messages, fleet, code, knowledge, scenarios, triggers }
 }

@@ -15,7 +15,7 @@ import type { SessionRecord } from './record'
 import type { SessionNeeds } from './sessions'
 import type { SessionStore } from './store'
 
-type Request = ValidInput<'session.create'>
+type Request = ValidInput<'session.create'> & Partial<Pick<Choices, 'origin'>>
 
 export function sessionCreator(services: SessionNeeds & { store: SessionStore; launcher: Launcher }) {
   const { db, config, paths, store, projects, worktrees, setup, agents, launcher, terminals } = services
@@ -138,6 +138,7 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
       ...chosen,
       name,
       prompt: request.prompt?.trim() ? request.prompt : null,
+      origin: request.origin ?? null,
       task: request.task ?? null,
       repo: place.repo,
       mirrorOf: place.mirrorOf ?? null,

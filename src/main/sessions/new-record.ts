@@ -16,6 +16,7 @@ export type Choices = Pick<
   | 'mirrorOf'
   | 'forkOf'
   | 'task'
+  | 'origin'
 > &
   Pick<SessionRecord['inner'], 'forkedConversation' | 'allowsConcurrent'>
 

@@ -15,6 +15,8 @@ import { kbOperations } from './kb'
 import { kbWorkOperations } from './kb-work'
 import { codeOperations } from './code'
 import { kbSharingOperations } from './kb-sharing'
+import { triggerOperations } from './triggers'
+import { scenarioOperations } from './scenarios'
 
 /** Every operation of the engine. Clients import only the types below, which keeps zod out of their start-up. */
 export const contract = {
@@ -33,6 +35,8 @@ export const contract = {
   ...kbWorkOperations,
   ...codeOperations,
   ...kbSharingOperations,
+  ...triggerOperations,
+  ...scenarioOperations,
   ...systemOperations,
 }
 
