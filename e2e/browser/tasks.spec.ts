@@ -17,6 +17,8 @@ test('a task goes from an empty project to a session, while others edit', async 
   await page.keyboard.type('\nMind the <b>keyring</b>')
   const slug = await page.getByLabel('Slug').inputValue()
   await expect.poll(async () => (await show(slug)).body).toContain('Mind the <b>keyring</b>')
+  // Quick edits by one author become one version, unless the first is already in the history.
+  await expect.poll(() => sennit.call('kb.log', { repo, slug })).not.toEqual([])
   await sennit.call('kb.update', { repo, slug, progress: 'Found the old keys' })
   await expect(editor).toContainText('Found the old keys')
   const later = await sennit.call('kb.create', {
