@@ -25,8 +25,11 @@ import {
   Network,
   Workflow,
   ListChecks,
+  Users,
+  Zap,
   type LucideIcon,
 } from 'lucide-react'
+import { editTrigger, openAutomations, openScenarios } from '../automations/automations-state'
 import { call } from '../engine/connection'
 import { engineState } from '../engine/store'
 import { newSession } from '../new-session/draft'
@@ -72,6 +75,11 @@ export const commands = {
   import: { title: 'Import documents', icon: FolderInput, available: hasProject, run: () => openDialog('import') },
   push: { title: 'Push documents', icon: Upload, available: hasProject, run: () => openDialog('push') },
   pull: { title: 'Pull documents', icon: Download, available: hasProject, run: () => openDialog('pull') },
+  automations: { title: 'Automations', icon: Zap, run: () => openAutomations() },
+  'new-trigger': { title: 'New trigger', icon: Plus, run: () => editTrigger() },
+  triggers: { title: 'Run, pause or edit a trigger', icon: Zap, run: () => openDialog('triggers') },
+  scenarios: { title: 'Scenarios', icon: Users, run: openScenarios },
+  'scenario-file': { title: 'Start a scenario from a file', icon: Users, run: () => openDialog('scenario-file') },
   'next-attention': { title: 'Next needing you', icon: BellRing, key: 'J', run: openNextNeedingYou },
   palette: { title: 'Commands', icon: CommandIcon, key: 'K', run: togglePalette },
   find: { title: 'Find in terminal', icon: Search, key: 'F', available: inSession, run: findInTerminal },

@@ -14,7 +14,16 @@ import { Confirm } from '../ui/confirm'
 import { ApproveCommands } from '../worktrees/approve-commands'
 import { NewWorktree } from '../worktrees/new-worktree'
 
-export type ScreenName = 'board' | 'session' | 'worktree' | 'trash' | 'messages' | 'fleet-map' | 'tasks' | 'settings'
+export type ScreenName =
+  | 'board'
+  | 'session'
+  | 'worktree'
+  | 'trash'
+  | 'messages'
+  | 'fleet-map'
+  | 'tasks'
+  | 'automations'
+  | 'settings'
 export type DialogName =
   | 'new-session'
   | 'add-project'
@@ -30,6 +39,8 @@ export type DialogName =
   | 'import'
   | 'push'
   | 'pull'
+  | 'triggers'
+  | 'scenario-file'
   | 'confirm'
 
 export const screens: Record<ScreenName, ComponentType> = {
@@ -40,6 +51,7 @@ export const screens: Record<ScreenName, ComponentType> = {
   messages: deferred(async () => (await import('../messages/messages-screen')).MessagesScreen),
   'fleet-map': deferred(async () => (await import('../fleet/fleet-map')).FleetMap),
   tasks: deferred(async () => (await import('../tasks/tasks-screen')).TasksScreen),
+  automations: deferred(async () => (await import('../automations/automations-screen')).AutomationsScreen),
   settings: SettingsScreen,
 }
 
@@ -58,5 +70,7 @@ export const dialogs: Record<DialogName, ComponentType> = {
   import: ImportDocuments,
   push: PushDocuments,
   pull: PullDocuments,
+  triggers: deferred(async () => (await import('../automations/trigger-picker')).TriggerPicker),
+  'scenario-file': deferred(async () => (await import('../automations/scenario-file')).ScenarioFile),
   confirm: Confirm,
 }

@@ -7,7 +7,7 @@ import { agentOptions } from '../settings/agent-list'
 import { Field, Input, Select } from '../ui/fields'
 import { useDraft } from './draft'
 
-const PERMISSION_LABELS: Record<Permissions, string> = {
+export const PERMISSION_LABELS: Record<Permissions, string> = {
   ask: 'Ask first',
   edits: 'Accept edits',
   auto: 'Auto',

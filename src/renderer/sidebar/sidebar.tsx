@@ -48,6 +48,7 @@ export function Sidebar() {
         <ScreenLink screen="messages" command="messages">
           <UnreadCount />
         </ScreenLink>
+        <ScreenLink screen="automations" command="automations" />
       </div>
       <div className="mt-3 flex items-center justify-between pr-2 pl-4">
         <span className="text-[11px] font-semibold tracking-wider text-muted uppercase">Projects</span>
