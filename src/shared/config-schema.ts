@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { uiFields } from './contract/engine'
 import { PERMISSIONS } from './session'
+import { triggerSchema } from './trigger-schema'
 
 const args = z.array(z.string())
 
@@ -46,6 +47,7 @@ const orchestrator = z.object({
 const limits = z.object({
   depth: z.int().min(1).default(6),
   live_sessions: z.int().min(1).default(150),
+  concurrent_actions: z.int().min(1).default(4),
   wakes_per_minute: z.int().min(1).default(30),
 })
 
@@ -65,6 +67,7 @@ export const configSchema = z.object({
   repos: z.array(repo).default([]),
   orchestrator: orchestrator.prefault({}),
   limits: limits.prefault({}),
+  trigger: z.array(triggerSchema).default([]),
   ui: ui.prefault({}),
 })
 

@@ -62,7 +62,7 @@ export function engineHandlers(services: Services, tokens: Tokens, exit: () => v
       else {
         // Recorded first, so that what agents report as they are ended does not count.
         for (const { id } of liveSessions()) sessions.monitor.apply(id, interrupted)
-        await terminals.shutDown()
+        await Promise.all([terminals.shutDown(), services.triggers.runner.endCommands()])
       }
       exit()
       return null

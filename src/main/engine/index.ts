@@ -17,6 +17,7 @@ import { listenOnLoopback } from './http-port'
 import { migrations } from './migrations'
 import { createServices } from './services'
 import { createTokens } from './tokens'
+import { checkTriggers } from '../triggers/checks'
 
 /** Time for the reply to `engine.stop` to be written. */
 const EXIT_DELAY_MS = 20
@@ -29,7 +30,7 @@ async function start(): Promise<StartOutcome> {
   if (!lock) return { outcome: 'busy' }
 
   const db = openDatabase(paths.database, migrations)
-  const platform = createPlatform(paths, installationAt(__dirname), db)
+  const platform = createPlatform(paths, installationAt(__dirname), db, checkTriggers)
   writeCliShim(platform)
   const { server, origin } = await listenOnLoopback(db)
   const sockets = [

@@ -7,7 +7,7 @@ import { answersSchema } from '../sessions/answers/answers'
 import { messagesSchema } from '../messages/table'
 import { knowledgeSchema } from '../kb/knowledge'
 import { scenariosSchema } from '../scenarios/scenarios'
-import { triggersSchema } from '../triggers/triggers'
+import { triggersSchema } from '../triggers/runs'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */
 export const migrations = [

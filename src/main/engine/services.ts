@@ -52,7 +52,7 @@ export async function createServices(platform: Platform, origin: string) {
   const knowledge = createKnowledge({ ...base, sessions, code })
   const fleet = createFleet({ ...base, sessions })
   const scenarios = await createScenarios({ ...base, sessions, trash, messages })
-  const triggers = await createTriggers({ ...base, sessions, messages, documents, scenarios })
+  const triggers = createTriggers({ ...base, sessions, messages, documents, scenarios })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
   return { ...base, sessions, trash, documents, answers, links, messages, fleet, code, knowledge, scenarios, triggers }

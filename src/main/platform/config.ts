@@ -2,6 +2,7 @@ import { mkdirSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { watch } from 'chokidar'
 import writeFileAtomic from 'write-file-atomic'
+import type { z } from 'zod'
 import { configSchema, type ConfigValues } from '../../shared/config-schema'
 import { explain, SennitError } from '../../shared/errors'
 import type { ConfigState } from '../../shared/settings'
@@ -14,6 +15,9 @@ import { readToml } from './toml-read'
 
 /** An editor that empties the file and then writes it has finished by then. */
 const SETTLE_MS = 50
+
+/** A feature's own rules about its part of the file. */
+export type ConfigCheck = (values: ConfigValues, context: z.RefinementCtx) => void
 
 export interface Config {
   /** The last good config. Throws if the file has never been good, rather than act on defaults nobody chose. */
@@ -28,10 +32,10 @@ function settingsOf({ ui, default_agent }: ConfigValues): ConfigState['settings'
   return { ...rest, fontFamily, fontSize, globalShortcut, defaultAgent: default_agent }
 }
 
-export function createConfig(path: string, db: Database, events: Events): Config {
+export function createConfig(path: string, db: Database, events: Events, check: ConfigCheck): Config {
   const lastGood = remembered<string>(db, 'last-good-config')
   const announced = remembered<string>(db, 'config-announced')
-  const parse = (text: string) => readToml(path, text, configSchema)
+  const parse = (text: string) => readToml(path, text, configSchema.superRefine(check))
   let values: ConfigValues | undefined
   let problem: string | null = null
   let seen: string | undefined

@@ -14,6 +14,8 @@ export interface Events {
   /** Runs `write` and records its event in one transaction. Listeners hear of it once that has committed. */
   commit(change: Change, write?: () => void): void
   latest(): number
+  /** What listeners have been told since the engine started, for one that joins late. */
+  sinceStart(): SennitEvent[]
   /** Yields batches from after `since` until the signal fires. A slow reader holds nothing in memory. */
   follow(since: number, signal: AbortSignal): AsyncGenerator<SennitEvent[]>
   /** For the engine's own features, which live as long as it does. */
@@ -34,7 +36,8 @@ export function createEvents(db: Database): Events {
     select.all(since, limit).map(({ seq, data }): SennitEvent => ({ seq, ...JSON.parse(data) }))
 
   const emitter = new EventEmitter().setMaxListeners(0)
-  let published = latest()
+  const first = latest()
+  let published = first
   // Reading back from the table means that an event whose outer transaction rolled back is never heard of.
   function publish() {
     if (!db.open) return
@@ -46,6 +49,7 @@ export function createEvents(db: Database): Events {
 
   return {
     latest,
+    sinceStart: () => after(first, published - first),
     commit: db.transaction((change: Change, write?: () => void) => {
       write?.()
       const seq = Number(insert.run(JSON.stringify({ at: new Date().toISOString(), ...change })).lastInsertRowid)

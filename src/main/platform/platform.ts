@@ -1,4 +1,4 @@
-import { createConfig, type Config } from './config'
+import { createConfig, type Config, type ConfigCheck } from './config'
 import type { Database } from './database'
 import { createEnvironment, type Environment } from './environment'
 import { createEvents, type Events } from './events'
@@ -17,9 +17,14 @@ export interface Platform {
   git: Git
 }
 
-export function createPlatform(paths: Paths, installation: Installation, db: Database): Platform {
+export function createPlatform(
+  paths: Paths,
+  installation: Installation,
+  db: Database,
+  checkConfig: ConfigCheck,
+): Platform {
   const events = createEvents(db)
   const environment = createEnvironment(paths.bin)
-  const config = createConfig(paths.config, db, events)
+  const config = createConfig(paths.config, db, events, checkConfig)
   return { paths, installation, db, events, config, environment, git: createGit(environment) }
 }

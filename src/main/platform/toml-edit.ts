@@ -22,7 +22,8 @@ function endOfLine(text: string, from: number): number {
 export function setTomlValue(text: string, path: KeyPath, value: TomlValue): string {
   const newline = text.includes('\r\n') ? '\r\n' : '\n'
   const splice = (from: number, to: number, insert: string) => text.slice(0, from) + insert + text.slice(to)
-  const above = locateAll(parseTOML(text)).filter((entry) => startsWith(path, entry.path))
+  const all = locateAll(parseTOML(text))
+  const above = all.filter((entry) => startsWith(path, entry.path))
   const { node, path: base } = above.reduce((deepest: Located, entry) =>
     entry.path.length >= deepest.path.length ? entry : deepest,
   )
@@ -39,10 +40,31 @@ export function setTomlValue(text: string, path: KeyPath, value: TomlValue): str
   if (rest.length > 1 && !isDotted) {
     const header = `[${formatKey(path.slice(0, -1).filter((key) => typeof key === 'string'))}]`
     const entry = `${formatKey(path.slice(-1))} = ${formatValue(value)}`
+    const item = path.slice(0, path.findLastIndex((key) => typeof key === 'number') + 1)
+    // A table of an item in an array has to stand before the next item.
+    const end =
+      item.length > 0 &&
+      Math.max(...all.filter((each) => startsWith(each.path, item)).map((each) => each.node.range[1]))
+    if (end) return splice(endOfLine(text, end), endOfLine(text, end), ['', header, entry].join(newline))
     return [...(text.trim() ? [text.trimEnd(), ''] : []), header, entry, ''].join(newline)
   }
   const previous = pairs.at(-1) ?? (node.type === 'TOMLTable' ? node.key : undefined)
   if (!previous) return line + newline + text
   const at = endOfLine(text, previous.range[1])
   return splice(at, at, newline + line)
+}
+
+/** Takes out a key, or a table with all that is in it. Comments stay. */
+export function removeTomlKey(text: string, path: KeyPath): string {
+  const within = locateAll(parseTOML(text)).filter((entry) => startsWith(entry.path, path))
+  const spans = within.flatMap(({ node }): [number, number][] => {
+    if (node.type === 'TOMLTable')
+      return [[node.range[0], node.key.range[1] + (/^\s*\]+/.exec(text.slice(node.key.range[1]))?.[0].length ?? 0)]]
+    return node.type === 'TOMLTopLevelTable' ? [] : [node.range]
+  })
+  const outermost = spans.filter(([from], index) => !spans.slice(0, index).some(([, end]) => from < end))
+  return outermost.reduceRight(
+    (edited, [from, to]) => edited.slice(0, from) + edited.slice(to).replace(/^[ \t]*(,[ \t]*|\r?\n)?/, ''),
+    text,
+  )
 }

@@ -1,9 +1,196 @@
-import type { SessionNeeds, Sessions } from '../sessions/sessions'
+import { isAbsolute } from 'node:path'
+import type { TriggerStatus } from '../../shared/contract/triggers'
+import { hasCode } from '../../shared/errors'
+import type { SennitEvent } from '../../shared/events'
+import type { Session } from '../../shared/session'
+import type { Trigger } from '../../shared/trigger-schema'
+import { realPathOf } from '../platform/inside'
+import { logFailure } from '../platform/log'
+import { expandHome } from '../platform/paths'
+import type { TriggerNeeds } from './actions'
+import { bindWatch, type Binding } from './file-watch'
+import { createRunner } from './runner'
+import { createRuns, publicPart } from './runs'
+import { dueAt, nextAfter } from './schedule'
+import type { Firing } from './templates'
 
-export const triggersSchema = ''
+/** Timers stand still while a laptop sleeps, so the clock is read again at least this often. */
+const LONGEST_TIMER_MS = 60_000
 
-export type Triggers = Awaited<ReturnType<typeof createTriggers>>
+export type Triggers = ReturnType<typeof createTriggers>
 
-export async function createTriggers(_services: SessionNeeds & { sessions: Sessions }) {
-  return {}
+/** Keeps the sources of config.toml's triggers armed, as the file and the sessions change. */
+export function createTriggers(services: TriggerNeeds) {
+  const { config, events, projects } = services
+  const { store } = services.sessions
+  const runs = createRuns(services)
+  const find = (name: string) => all().find((trigger) => trigger.name.toLowerCase() === name.toLowerCase())
+  const runner = createRunner(services, runs, find)
+  const bindings = new Map<string, Binding & { trigger: string; session: string }>()
+  const active = () => all().filter(({ name }) => !runs.stateOf(name).paused)
+  const fire = (trigger: Trigger, firing: Firing) =>
+    void runner.fire(trigger, firing).catch(logFailure(`Firing ${trigger.name}`))
+  let timer: NodeJS.Timeout | undefined
+
+  function all(): Trigger[] {
+    try {
+      return config.current().trigger
+    } catch (error) {
+      if (hasCode(error, 'bad-config')) return []
+      throw error
+    }
+  }
+
+  function isInRepo(written: string | undefined, repo: string | null): boolean {
+    if (!written || !repo) return !written
+    const path = expandHome(written)
+    return isAbsolute(path)
+      ? realPathOf(path) === repo
+      : projects.at(repo)?.name.toLowerCase() === written.toLowerCase()
+  }
+
+  function isBoundBy({ repo, role }: { repo?: string; role?: string }, session: Session): boolean {
+    return (
+      !session.mirrorOf &&
+      isInRepo(repo, session.repo) &&
+      (!role || role.toLowerCase() === session.origin?.role?.toLowerCase())
+    )
+  }
+
+  /** What triggers start must not set off triggers that start more. */
+  const wouldBreed = ({ action: { type } }: Trigger, { origin }: Session) =>
+    (type === 'session' || type === 'scenario') && origin?.trigger !== undefined
+
+  /** One session for each worktree: the one that has been in it longest. */
+  function boundSessions(trigger: Trigger): Session[] {
+    const { watch } = trigger
+    const live = watch
+      ? store
+          .all()
+          .filter(
+            (session) =>
+              session.pid !== null && session.repo && isBoundBy(watch, session) && !wouldBreed(trigger, session),
+          )
+      : []
+    return [...new Map(live.toReversed().map((session) => [session.worktreeId, session])).values()].toReversed()
+  }
+
+  function rebind(): void {
+    const wanted = new Map(
+      active().flatMap((trigger) =>
+        boundSessions(trigger).map((session) => [JSON.stringify([trigger, session.id]), { trigger, session }] as const),
+      ),
+    )
+    for (const [key, binding] of bindings) {
+      if (wanted.has(key)) continue
+      bindings.delete(key)
+      binding.end()
+      runs.announce(binding.trigger)
+    }
+    for (const [key, { trigger, session }] of wanted) {
+      if (bindings.has(key)) continue
+      const binding = bindWatch(services, runner, trigger, session, () => runs.announce(trigger.name))
+      bindings.set(key, Object.assign(binding, { trigger: trigger.name, session: session.id }))
+    }
+  }
+
+  /** Fires what is due. Each time is marked as dealt with before its run starts, so none fires twice. */
+  function tick(): void {
+    clearTimeout(timer)
+    const now = Date.now()
+    const scheduled = active().flatMap((trigger) => (trigger.schedule ? { trigger, schedule: trigger.schedule } : []))
+    for (const { trigger, schedule } of scheduled) {
+      const { handled } = runs.stateOf(trigger.name)
+      const isKnown = handled?.schedule === JSON.stringify(schedule)
+      const due = isKnown ? dueAt(schedule, trigger.policy?.catch_up ?? true, handled.at, now) : null
+      if (due || !isKnown)
+        runs.setState(trigger.name, { handled: { at: due?.handled ?? now, schedule: JSON.stringify(schedule) } })
+      if (due?.skipped) runner.skip(trigger, { cause: 'Missed' }, due.skipped)
+      if (due?.fires) fire(trigger, { cause: 'On schedule' })
+    }
+    const soonest = Math.min(...scheduled.map(({ trigger }) => nextRunOf(trigger) ?? Infinity))
+    if (scheduled.length > 0) timer = setTimeout(tick, Math.min(Math.max(soonest - Date.now(), 0), LONGEST_TIMER_MS))
+  }
+
+  function nextRunOf({ name, schedule }: Trigger): number | null {
+    const { paused, handled } = runs.stateOf(name)
+    const next = schedule && !paused ? nextAfter(schedule, handled?.at ?? Date.now()) : Infinity
+    return Number.isFinite(next) ? next : null
+  }
+
+  function firingOf(trigger: Trigger, event: SennitEvent): Firing | undefined {
+    const source = trigger.event
+    if (source?.on === event.type && 'session' in event) {
+      const { session } = event
+      // A session that is resumed with its result still uncleared has not finished anything new.
+      const isEcho = event.type === 'session:done' && session.pid === null
+      return isBoundBy(source, session) && !wouldBreed(trigger, session) && !isEcho
+        ? { cause: `${session.name} is ${session.status}`, session }
+        : undefined
+    }
+    if (source?.on !== 'task:status' || event.type !== 'document:updated' || !event.changes.status) return undefined
+    const [repo, status] = [projects.get(event.projectId)?.path, String(event.changes.status.new).toLowerCase()]
+    if (!repo || !isInRepo(source.repo, repo) || (source.status && source.status.toLowerCase() !== status))
+      return undefined
+    const session = store.all().findLast(({ task, projectId }) => task === event.slug && projectId === event.projectId)
+    return { cause: `${event.slug} is ${status}`, repo, session, task: event.slug, status }
+  }
+
+  function rearm(): void {
+    tick()
+    rebind()
+  }
+
+  const isLive = new Set(store.all().flatMap(({ id, pid }) => (pid ? id : [])))
+  function take(event: SennitEvent): void {
+    if (event.type === 'config:changed') return rearm()
+    if ('session' in event) {
+      const { id, pid } = event.session
+      const lives = pid !== null && event.type !== 'session:deleted'
+      if (lives !== isLive.has(id) && (lives ? isLive.add(id) : isLive.delete(id))) rebind()
+    }
+    if (!/^session:(done|waiting|stopped)$|^document:updated$/.test(event.type)) return
+    for (const trigger of active()) {
+      const firing = firingOf(trigger, event)
+      if (firing) fire(trigger, firing)
+    }
+  }
+
+  // What happened while no engine ran has been found out since this one started.
+  for (const event of events.sinceStart()) take(event)
+  events.on(take)
+  rearm()
+
+  return {
+    all,
+    find,
+    runs,
+    runner,
+    boundSessions,
+
+    /** What fell due during a pause is not made up for. */
+    setPaused(name: string, paused: boolean): void {
+      runs.setState(name, { paused, handled: undefined })
+      rearm()
+    },
+
+    statusOf(trigger: Trigger): TriggerStatus {
+      const { name } = trigger
+      const own = [...bindings.values()].filter((binding) => binding.trigger === name)
+      const nameOf = ({ session }: { session: string }) => store.byId(session)?.name ?? session
+      const [next, lastRun] = [nextRunOf(trigger), runs.latest(name, 1)[0]]
+      return {
+        name,
+        definition: trigger,
+        paused: runs.stateOf(name).paused ?? false,
+        nextRunAt: next ? new Date(next).toISOString() : null,
+        watching: own.filter(({ problem }) => problem === null).map(nameOf),
+        degraded:
+          own
+            .flatMap((binding) => (binding.problem ? `${nameOf(binding)} is not watched: ${binding.problem}.` : []))
+            .join(' ') || null,
+        lastRun: lastRun ? publicPart(lastRun) : null,
+      }
+    },
+  }
 }

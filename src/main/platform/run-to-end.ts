@@ -1,0 +1,59 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { stripVTControlCharacters } from 'node:util'
+import type { Variables } from './inherited-environment'
+import { endProcesses, MARK_VARIABLE } from './processes'
+
+/** The useful end of test output is its tail. */
+const TAIL_CHARACTERS = 6000
+
+export interface Ending {
+  succeeded: boolean
+  /** Such as "exited with code 1". */
+  how: string
+  tail: string
+}
+
+/** Whatever still carries this mark, also from before a crash of the engine. */
+export const endMarked = (mark: string) => endProcesses({ roots: [], mark, spare: [] })
+
+/** Runs a program with no terminal, and leaves none of its processes behind. */
+export async function runToEnd(
+  { command, args, cwd, env }: { command: string; args: string[]; cwd: string; env: Variables },
+  { mark, timeoutMs, signal }: { mark: string; timeoutMs: number; signal?: AbortSignal },
+): Promise<Ending> {
+  signal?.throwIfAborted()
+  const child = spawn(command, args, {
+    cwd,
+    env: { ...env, [MARK_VARIABLE]: mark },
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  })
+  let output = ''
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (chunk: string) => (output = (output + chunk).slice(-4 * TAIL_CHARACTERS)))
+  }
+  const closed = new Promise((resolve) => child.once('close', resolve))
+  let cutShort: string | undefined
+  const cut = (why: string) => ((cutShort = why), void endMarked(mark))
+  const timer = setTimeout(cut, timeoutMs, `timed out after ${Math.round(timeoutMs / 1000)} s`)
+  const cancel = () => cut('was cancelled')
+  signal?.addEventListener('abort', cancel)
+  try {
+    await once(child, 'exit')
+  } finally {
+    clearTimeout(timer)
+    signal?.removeEventListener('abort', cancel)
+  }
+  await endMarked(mark)
+  // Only a process that has shed the mark can still hold the output open.
+  const giveUp = setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), 1000)
+  await closed.finally(() => clearTimeout(giveUp))
+  const how =
+    cutShort ?? (child.signalCode ? `was killed by ${child.signalCode}` : `exited with code ${child.exitCode}`)
+  return {
+    succeeded: !cutShort && child.exitCode === 0,
+    how,
+    tail: stripVTControlCharacters(output).slice(-TAIL_CHARACTERS).trimEnd(),
+  }
+}

@@ -1,0 +1,139 @@
+import { homedir } from 'node:os'
+import { isAbsolute } from 'node:path'
+import { SennitError } from '../../shared/errors'
+import { durationMs, type Trigger } from '../../shared/trigger-schema'
+import type { Messages } from '../messages/messages'
+import { USER } from '../platform/handlers'
+import { expandHome, fingerprint } from '../platform/paths'
+import { runToEnd } from '../platform/run-to-end'
+import type { Scenarios } from '../scenarios/scenarios'
+import type { Documents } from '../sessions/notes/documents'
+import type { SessionNeeds, Sessions } from '../sessions/sessions'
+import { sessionVariables } from '../sessions/variables'
+import { freshName } from '../worktrees/fresh-name'
+import { asShellScript, fill, variableOf, type Firing, type Values } from './templates'
+
+export type TriggerNeeds = SessionNeeds & {
+  sessions: Sessions
+  messages: Messages
+  documents: Documents
+  scenarios: Scenarios
+}
+
+export interface Outcome {
+  succeeded: boolean
+  output: string
+}
+
+/** Linux allows a quarter of the stack for a program's arguments, and macOS 1 MB. */
+const MOST_FILES_AS_ARGUMENTS = 5000
+
+export const markOf = (runId: number, home: string) => `trigger-${fingerprint(home)}-${runId}.`
+
+export function createActions(services: TriggerNeeds) {
+  const { events, environment, paths, projects, setup, messages, documents, scenarios } = services
+  const { store, create } = services.sessions
+  const repoOf = async ({ action }: Trigger, { repo }: Firing) => (action.repo ? projects.locate(action.repo) : repo)
+  const letter = (name: string, body: string, quiet: boolean) => ({
+    from: `trigger ${name}`,
+    fromId: null,
+    body,
+    quiet,
+  })
+
+  async function command(trigger: Trigger, firing: Firing, values: Values, runId: number): Promise<Outcome> {
+    const { command: text = '', timeout = '10m' } = trigger.action
+    const { session, files = [] } = firing
+    const variables = Object.fromEntries(Object.entries(values).map(([name, value]) => [variableOf(name), value]))
+    // A name that starts with a dash must not be read as an option.
+    const names = files.slice(0, MOST_FILES_AS_ARGUMENTS).map((file) => file.replace(/^-/, './-'))
+    const program = {
+      command: (await environment.locate('bash')) ?? '/bin/sh',
+      args: ['-ec', '--', asShellScript(text), trigger.name, ...names],
+      cwd: session?.worktreePath ?? (await repoOf(trigger, firing)) ?? homedir(),
+      env: await environment.forChild({ ...(session && (await sessionVariables(setup, session))), ...variables }),
+    }
+    const { succeeded, how, tail } = await runToEnd(program, {
+      mark: markOf(runId, paths.home),
+      timeoutMs: durationMs(timeout),
+    })
+    return { succeeded, output: [succeeded && tail ? '' : `\`${text}\` ${how}.`, tail].filter(Boolean).join('\n') }
+  }
+
+  /** Resolves to the id of the session that has been given the prompt. */
+  async function prompt(trigger: Trigger, firing: Firing, values: Values): Promise<string> {
+    const { name, action } = trigger
+    const { ensure, agent, model, permissions } = action
+    const mirror = action.repo ? undefined : firing.session?.id
+    const text = fill(action.prompt ?? '', values)
+    const existing =
+      ensure && store.all().find(({ origin, mirrorOf }) => origin?.trigger === name && mirrorOf === (mirror ?? null))
+    if (existing) return messages.send(letter(name, text, false), [existing]).then(() => existing.id)
+    const repo = mirror ? undefined : await repoOf(trigger, firing)
+    const wanted = [name, firing.session?.name.slice(0, 20) ?? (ensure ? '' : values.date)]
+      .filter(Boolean)
+      .join('-')
+      .replaceAll('.', '-')
+    const request = {
+      prompt: text,
+      agent,
+      model,
+      permissions,
+      mirror,
+      repo,
+      noRepo: !mirror && !repo,
+      origin: { trigger: name },
+    }
+    return (await create({ ...request, name: freshName(wanted, (option) => store.find(option) !== undefined) }, USER))
+      .id
+  }
+
+  /** One that waits for a person is still at work. */
+  const replyOf = (id: string) =>
+    events.until((): Outcome | undefined => {
+      const session = store.byId(id)
+      if (!session) return { succeeded: false, output: 'Its session was deleted.' }
+      const { name, status, attention, finished, inner } = session
+      if (status === 'running' || status === 'waiting' || (inner.run?.reports && messages.table.latestWaking(id)))
+        return undefined
+      if (attention && attention.kind !== 'question') return { succeeded: false, output: `${name}: ${attention.text}` }
+      return {
+        succeeded: finished || status !== 'stopped',
+        output: inner.fullReply ?? `${name} is ${status}, and gave no reply.`,
+      }
+    })
+
+  async function scenario(trigger: Trigger, firing: Firing, values: Values): Promise<Outcome> {
+    const { scenario: written = '', prompt: goal, agent, permissions } = trigger.action
+    const source = expandHome(written)
+    if (source.includes('/') && !isAbsolute(source))
+      throw new SennitError('invalid-input', `The path of a scenario starts with / or ~/: ${written}.`)
+    const input = {
+      source,
+      goal: goal && fill(goal, values),
+      repo: await repoOf(trigger, firing),
+      session: firing.session?.id,
+      agent,
+      permissions,
+    }
+    const { name, members } = await scenarios.start(input, USER, { trigger: trigger.name })
+    return { succeeded: true, output: `Started ${name}: ${members.map((member) => member.name).join(', ')}.` }
+  }
+
+  /** A failure that would otherwise reach nobody goes to the user. */
+  async function deliver({ name, action }: Trigger, values: Values, { succeeded, output }: Outcome): Promise<void> {
+    const { inbox, topic, store: key, wake = !succeeded } = action.deliver ?? {}
+    const message = letter(name, output, !wake)
+    if (key)
+      await documents.store.put(
+        action.repo ? await projects.locate(action.repo) : values.repo || null,
+        fill(key, values),
+        `${output}\n`,
+        message.from,
+      )
+    if (topic) await messages.publish(message, fill(topic, values))
+    if (inbox || !succeeded) await messages.send(message, [messages.party(fill(inbox ?? 'user', values))])
+  }
+
+  return { command, prompt, replyOf, scenario, deliver }
+}

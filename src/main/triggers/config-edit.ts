@@ -1,0 +1,31 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Trigger } from '../../shared/trigger-schema'
+import { removeTomlKey, setTomlValue, type TomlValue } from '../platform/toml-edit'
+import type { KeyPath } from '../platform/toml-tree'
+
+const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+const isValue = (value: unknown): value is TomlValue => value !== undefined && !isTable(value)
+
+function withChanges(text: string, path: KeyPath, before: unknown, after: unknown): string {
+  if (isDeepStrictEqual(before, after)) return text
+  if (isValue(after)) return setTomlValue(text, path, after)
+  if (!isTable(after)) return removeTomlKey(text, path)
+  const old = isTable(before) ? before : {}
+  return Object.keys({ ...after, ...old }).reduce(
+    (edited, key) => withChanges(edited, [...path, key], old[key], after[key]),
+    text,
+  )
+}
+
+/** Only the keys that differ are touched. With no `before` it is added, and with no `after` taken out. */
+export function withTrigger(
+  text: string,
+  index: number,
+  before: Trigger | undefined,
+  after: Trigger | undefined,
+): string {
+  const newline = text.includes('\r\n') ? '\r\n' : '\n'
+  const begun = before ? text : [...(text.trim() ? [text.trimEnd(), ''] : []), '[[trigger]]', ''].join(newline)
+  return withChanges(begun, ['trigger', index], before, after)
+}

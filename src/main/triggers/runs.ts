@@ -1,0 +1,64 @@
+import type { TriggerRun } from '../../shared/contract/triggers'
+import type { Platform } from '../platform/platform'
+import { records, recordTable } from '../platform/records'
+import type { Values } from './templates'
+
+export const triggersSchema = `${recordTable('trigger_states')}
+CREATE TABLE trigger_runs (id INTEGER PRIMARY KEY AUTOINCREMENT, trigger TEXT NOT NULL, data TEXT NOT NULL, state TEXT AS (data ->> 'state'));
+CREATE INDEX runs_of_trigger ON trigger_runs (trigger);`
+
+const KEPT_RUNS = 200
+
+/** What outlasts a restart, by the trigger's name. */
+interface TriggerState {
+  id: string
+  paused?: boolean
+  /** Up to when its schedule has been dealt with, and which schedule that was. */
+  handled?: { at: number; schedule: string }
+  /** When its latest runs began, for the rate limit. */
+  starts?: number[]
+}
+
+/** `awaits` is the session whose reply it waits for, so that a restarted engine can go on waiting. */
+export type StoredRun = TriggerRun & { values?: Values; awaits?: string }
+
+export const publicPart = ({ values: _values, awaits: _awaits, ...run }: StoredRun): TriggerRun => run
+
+export type Runs = ReturnType<typeof createRuns>
+
+export function createRuns({ db, events }: Platform) {
+  const states = records<TriggerState>(db, 'trigger_states')
+  const insert = db.prepare('INSERT INTO trigger_runs (trigger, data) VALUES (?, ?)')
+  const update = db.prepare('UPDATE trigger_runs SET data = ? WHERE id = ?')
+  const prune = db.prepare(
+    `DELETE FROM trigger_runs WHERE state != 'running' AND id IN (SELECT id FROM trigger_runs WHERE trigger = ? ORDER BY id DESC LIMIT -1 OFFSET ${KEPT_RUNS})`,
+  )
+  const select = (rest: string) => {
+    const statement = db.prepare<unknown[], { id: number; data: string }>(`SELECT id, data FROM trigger_runs ${rest}`)
+    return (...values: unknown[]) =>
+      statement.all(...values).map(({ id, data }): StoredRun => ({ ...JSON.parse(data), id }))
+  }
+  const announce = (trigger: string, write?: () => void) => events.commit({ type: 'trigger:changed', trigger }, write)
+  const stateOf = (name: string): TriggerState => states.get(name) ?? { id: name }
+
+  return {
+    announce,
+    stateOf,
+    setState: (name: string, changes: Partial<TriggerState>) =>
+      announce(name, () => states.put({ ...stateOf(name), ...changes })),
+    latest: select('WHERE trigger = ? ORDER BY id DESC LIMIT ?'),
+    unfinished: select("WHERE state = 'running'"),
+
+    add(fields: Omit<StoredRun, 'id' | 'startedAt' | 'endedAt'>): StoredRun {
+      const startedAt = new Date().toISOString()
+      const run = { id: 0, ...fields, startedAt, endedAt: fields.state === 'running' ? null : startedAt }
+      announce(run.trigger, () => {
+        run.id = Number(insert.run(run.trigger, JSON.stringify(run)).lastInsertRowid)
+        prune.run(run.trigger)
+      })
+      return run
+    },
+
+    save: (run: StoredRun) => (announce(run.trigger, () => update.run(JSON.stringify(run), run.id)), run),
+  }
+}

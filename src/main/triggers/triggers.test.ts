@@ -1,0 +1,174 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { test } from '../../../test/fixtures'
+import { addPuppet, tokenOf } from '../../../test/puppet'
+import { has } from '../../../test/requirements'
+import { until, writeFiles } from '../../../test/sandbox'
+
+const LISTENER = `#!/bin/bash
+report() { printf '\\033]7501;state=%s:msg=%s\\007' "$1" "$(printf %s "$2" | base64)"; }
+[ -n "$1" ] && { report working; report done "reply to $1"; } || report idle
+while IFS= read -r line; do report working; echo "heard<$line>"; report done "reply again"; done`
+
+const runsOf = async (sennit, trigger) => (await sennit.call('trigger.runs', { trigger })).toReversed()
+const ended = (sennit, trigger, count) =>
+  until(async () => {
+    const runs = await runsOf(sennit, trigger)
+    return runs.filter(({ state }) => state !== 'running').length >= count && runs
+  })
+const watching = (sennit, count) =>
+  until(async () => (await sennit.call('trigger.list')).every((each) => each.watching.length === count))
+
+test('saves run the tests once, a failure wakes the session with its tail, and no name becomes shell', async ({
+  sennit,
+}) => {
+  const repo = sennit.repo('api', { '.gitignore': 'built/\n', 'src/a.ts': '' })
+  const gate = join(sennit.root, 'gate')
+  sennit.program('listener', LISTENER)
+  sennit.config(`default_agent = "listener"\n[agents.listener]
+[[trigger]]
+name = "tests"
+watch = { repo = "~/Code/api", paths = "*.ts", ignore = ["vendor"], debounce = "3s" }
+[trigger.action]
+type = "command"
+command = """
+until [ -e ${gate} ]; do sleep .05; done
+printf '<%s>' "in {session_name}" 'of {trigger_name}' {changed_files} | tail -c 200
+[ ! -e src/bad.ts ]"""
+deliver = { inbox = "{session_name}", store = "tests/{session_name}.txt" }`)
+  const { worktreePath } = await sennit.call('session.create', { name: 'a', repo })
+  await watching(sennit, 1)
+  writeFiles(worktreePath, Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`src/f${n}.ts`, 'x'])))
+  await until(async () => (await runsOf(sennit, 'tests')).length)
+  writeFiles(worktreePath, { 'built/out.ts': '', 'vendor/x.ts': '', 'notes.md': '', '-$(touch pwned); x.ts': '' })
+  writeFileSync(gate, '')
+  expect(await ended(sennit, 'tests', 2)).toMatchObject([
+    { cause: '1000 files changed', state: 'succeeded' },
+    { output: '<in a><of tests><./-$(touch pwned); x.ts>' },
+  ])
+  expect(existsSync(join(worktreePath, 'pwned'))).toBe(false)
+  await sennit.reaches('a', { status: 'idle', queuedMessages: 2 })
+
+  writeFiles(worktreePath, { 'src/bad.ts': '' })
+  expect(await sennit.shows('a', /heard<.*exited with code 1/)).toContain('<src/bad.ts>')
+  expect(await sennit.cli('store', 'get', 'tests/a.txt', '--repo', repo)).toContain('exited with code 1')
+  await sennit.cli('stop', 'a')
+  await watching(sennit, 0)
+})
+
+test.runIf(has('bubblewrap'))(
+  'the continuous reviewer is made once and then reused, and own output does not loop',
+  async ({ sennit, repo }) => {
+    sennit.program('listener', LISTENER)
+    sennit.config(`default_agent = "listener"\n[agents.listener]
+[[trigger]]
+name = "review"
+watch = { repo = "api", paths = ["**/*.go"], debounce = "100ms" }
+action = { type = "session", ensure = true, prompt = "see {changed_files}", deliver = { inbox = "orchestrator" } }
+[[trigger]]
+name = "feeds-itself"
+watch = { repo = "api", paths = ["*.log"], debounce = "100ms" }
+action = { type = "command", command = "date +%N >> own.log" }`)
+    const { id, worktreePath } = await sennit.call('session.create', { name: 'a', repo })
+    await watching(sennit, 1)
+    writeFiles(worktreePath, { 'one.go': '', 'own.log': '' })
+    await ended(sennit, 'review', 1)
+    await sennit.cli('stop', 'review-a')
+    writeFiles(worktreePath, { 'two.go': '' })
+    await ended(sennit, 'review', 2)
+    await sennit.shows('review-a', 'see two.go')
+    expect(await sennit.call('session.list')).toMatchObject([{ name: 'a' }, { name: 'review-a', mirrorOf: id }])
+    expect(
+      await until(async () => /again/.test(await sennit.cli('msg', 'inbox')) && sennit.cli('msg', 'inbox')),
+    ).toMatch(/reply to see one.go\n.*reply again/)
+    expect((await ended(sennit, 'feeds-itself', 4)).map(({ state }) => state)).toEqual([
+      'succeeded',
+      'succeeded',
+      'succeeded',
+      'skipped',
+    ])
+  },
+)
+
+test('a job longer than its interval does not overlap, and pauses, limits and events hold across a restart', async ({
+  sennit,
+  repo,
+}) => {
+  const order = addPuppet(
+    sennit,
+    `[[trigger]]
+name = "slow"
+schedule = { every = "1s" }
+action = { type = "command", command = "echo begun; sleep 1000", timeout = "3s" }
+[[trigger]]
+name = "finished"
+event = { on = "session:done" }
+action = { type = "message", body = "{session_name} is {status}", deliver = { topic = "news" } }
+policy = { rate_limit = "1/1h" }
+[[trigger]]
+name = "tasks"
+event = { on = "task:status", status = "completed" }
+action = { type = "message", body = "{task}", deliver = { topic = "news" } }`,
+  )
+  await sennit.call('session.create', { name: 'a', repo })
+  const [first, second] = await until(async () =>
+    (await runsOf(sennit, 'slow'))[0].state === 'failed' ? runsOf(sennit, 'slow') : null,
+  )
+  expect([first.output, second.output]).toEqual([
+    expect.stringMatching(/timed out after 3 s.\nbegun/),
+    'The run before it has not ended.',
+  ])
+  expect(await until(() => sennit.cli('msg', 'inbox'))).toContain('timed out')
+  await sennit.cli('trigger', 'pause', 'slow')
+  await expect(
+    sennit.call('trigger.run', { trigger: 'slow' }, await tokenOf(sennit, order, 'a')),
+  ).rejects.toMatchObject({ code: 'forbidden' })
+
+  order('a', 'report working; report done')
+  await ended(sennit, 'finished', 1)
+  await sennit.cli('engine', 'restart')
+  order('a', 'report working; sleep .3; report done')
+  expect((await ended(sennit, 'finished', 2)).map(({ state }) => state)).toEqual(['succeeded', 'skipped'])
+  await sennit.call('kb.init', { repo })
+  const { slug } = await sennit.call('kb.create', { repo, type: 'task', title: 'T' })
+  for (const status of ['active', 'completed']) await sennit.call('kb.update', { repo, slug, fields: { status } })
+  await ended(sennit, 'tasks', 1)
+  expect(await sennit.cli('msg', 'sub', '--topic', 'news')).toBe(
+    `trigger finished: a is done\ntrigger tasks: ${slug}\n`,
+  )
+  expect(await sennit.json('trigger', 'status', 'slow')).toMatchObject({ paused: true, nextRunAt: null })
+})
+
+test('a trigger is saved with the comments kept, and a mistake names file, line and the nearest name', async ({
+  sennit,
+}) => {
+  const text =
+    '# mine\n[[trigger]]\nname = "a" # first\n[trigger.schedule]\n# when\nevery = "1h"\n[trigger.action]\ntype = "command"\ncommand = "true"\n\n# the window\n[ui]\ntheme = "dark"\n'
+  sennit.config(text)
+  const definition = {
+    name: 'a',
+    watch: { repo: 'api' },
+    action: { type: 'command', command: 'make "x"', deliver: { topic: 't' } },
+  }
+  await sennit.call('trigger.save', { definition: { ...definition, name: 'b' } })
+  expect((await sennit.call('trigger.save', { definition, replace: 'a' })).definition).toEqual(definition)
+  await expect(sennit.call('trigger.save', { definition })).rejects.toThrow(/Another trigger/)
+  await sennit.call('trigger.remove', { trigger: 'a' })
+  expect((await sennit.call('trigger.list')).map((each) => each.definition)).toEqual([{ ...definition, name: 'b' }])
+  expect(readFileSync(sennit.paths.config, 'utf8').match(/#.*/g)).toEqual([
+    '# mine',
+    '# first',
+    '# when',
+    '# the window',
+  ])
+
+  for (const [before, after, expected] of [
+    ['every =', 'evry =', /config.toml:6: .*Did you mean "every"/],
+    ['"true"', '"echo {sesion_name}"', /config.toml:9: .*Did you mean "session_name"/],
+    ['every = "1h"', 'cron = "61 * * * *"', /config.toml:6: .*cron/],
+  ]) {
+    sennit.config(text.replace(before, after))
+    expect((await sennit.run(['trigger', 'list'])).stderr).toMatch(expected)
+  }
+})
