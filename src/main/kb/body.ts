@@ -1,9 +1,10 @@
 import { SennitError } from '../../shared/errors'
 
-const CODE = /^(```|~~~)[^]*?^\1|`[^`\n]*`/gm
-const WIKILINK = /(?<=\[\[)[^\]|#\n]+(?=[^\]\n]*\]\])/g
+const CODE = /^[ \t]*(`{3,}(?!.*`)|~{3,}(?!~))[^]*?^[ \t]*\1|`[^`\n]*`/gm
+const WIKILINK = /(?<=\[\[)[^[\]|#\n]+(?=(?:[|#][^[\]\n]*)?\]\])/g
 const CRITERION = /(?<=^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[)[ xX](?=\])/gm
-const PROGRESS = /^#{1,6}[ \t]*progress(?: log)?[ \t]*$/im
+const PROGRESS = /^#{1,6}[ \t]*progress(?: log)?[ \t]*$/gim
+const HEADING = /^#{1,6} /gm
 
 /** Where a pattern matches outside code, in which a link or a checkbox is only an example. */
 function inProse(body: string, pattern: RegExp) {
@@ -56,10 +57,8 @@ export function withCriteria(body: string, numbers: number[], mark: 'x' | ' '): 
 /** Adds a line to the end of the progress log, which is begun if there is none. */
 export function withProgress(body: string, entry: string): string {
   const line = `- ${entry.trim().replaceAll('\n', '\n  ')}\n`
-  const heading = PROGRESS.exec(body)
+  const [heading] = inProse(body, PROGRESS)
   if (!heading) return `${body.trimEnd()}${body.trim() ? '\n\n' : ''}## Progress\n\n${line}`
-  const start = heading.index + heading[0].length
-  const next = body.slice(start).search(/^#{1,6} /m)
-  const end = next < 0 ? body.length : start + next
-  return `${body.slice(0, end).trimEnd()}\n${line}${next < 0 ? '' : `\n${body.slice(end)}`}`
+  const end = inProse(body, HEADING).find(({ index }) => index > heading.index)?.index
+  return `${body.slice(0, end).trimEnd()}\n${line}${end ? `\n${body.slice(end)}` : ''}`
 }

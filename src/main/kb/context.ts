@@ -16,6 +16,8 @@ const LEAST_EXCERPT_BYTES = 120
 const MOST_RESOLVED = 50
 const LEVELS = ['context/immutable/', 'context/extensible/', 'context/overridable/']
 
+type Wishes = Omit<ValidInput<'kb.context'>, 'repo'> & { withRules?: boolean }
+
 interface Section {
   name: string
   text(): Promise<string> | string
@@ -50,7 +52,7 @@ function codeText(reference: string, code: CodeReference | null, withCalls: bool
 /** Most needed first: the task, its code, the project's context, then the task's neighbours or all active tasks. */
 export async function contextOf(
   library: Library,
-  { task: wanted, codeRefs, smartCode, compact, tokenBudget }: Omit<ValidInput<'kb.context'>, 'repo'>,
+  { task: wanted, codeRefs, smartCode, compact, tokenBudget, withRules }: Wishes,
   resolve: (reference: string) => Promise<CodeReference | null>,
 ): Promise<ContextBundle> {
   const task = wanted ? library.entry(wanted) : undefined
@@ -92,9 +94,10 @@ export async function contextOf(
     name: `code:${name}`,
     text: async () => codeText(name, await resolve(name), smartCode, compact),
   }))
-  const documents = [...context, ...others]
+  const rules = withRules ? library.graph.get('AGENTS') : undefined
+  const documents = [...new Set([...(rules ? [rules] : []), ...context, ...others])]
     .filter((entry) => entry !== task)
-    .map((entry) => documentSection(entry, compact))
+    .map((entry) => documentSection(entry, compact && entry !== rules))
 
   const bundle = { text: '', included: new Array<string>(), omitted: new Array<string>() }
   for (const section of task ? [documentSection(task, false), ...code, ...documents] : [...documents, ...code]) {

@@ -18,11 +18,12 @@ const wordsOf = (text: string) =>
     .slice(0, 60)
     .replace(/-$/, '')
 
+/** Zero for a slug that is not a numbered task's. */
+export const taskNumberOf = (slug: string) => Number(/^tasks\/[^/]*-(\d{1,9})$/.exec(slug)?.[1] ?? 0)
+
 /** After the highest of any task there is or was, so that a commit that cites a deleted task never cites another. */
 export function nextTaskSlug({ graph, problems, project }: Library, atLeast = 0): string {
-  const numbers = [...graph.all().map(({ slug }) => slug), ...problems.keys()].map((slug) =>
-    Number(/^tasks\/[^/]*-(\d{1,9})$/.exec(slug)?.[1] ?? 0),
-  )
+  const numbers = [...graph.all().map(({ slug }) => slug), ...problems.keys()].map(taskNumberOf)
   return `tasks/${wordsOf(project.name) ?? 'task'}-${numbers.reduce((most, number) => Math.max(most, number), atLeast) + 1}`
 }
 

@@ -43,12 +43,14 @@ export function entryOf(
   const lower = (name: string) => textOf(fields[name])?.toLowerCase() ?? null
   const slugs = (...names: string[]) => listOf(names.map((name) => fields[name])).map(slugOf)
   const type = lower('type') ?? (/^tasks\//i.test(slug) ? 'task' : /^context\//i.test(slug) ? 'context' : 'note')
+  // An editor's new, empty file must not be handed out as work.
+  const usualStatus = text.trim() ? 'backlog' : 'draft'
   const targets = [...new Set(wikilinksIn(body))]
   const entry: Entry = {
     slug,
     title: textOf(fields.title) ?? /^# +(.+)/m.exec(body)?.[1]?.trim() ?? basename(slug),
     type,
-    status: lower('status') ?? (type === 'task' ? 'backlog' : null),
+    status: lower('status') ?? (type === 'task' ? usualStatus : null),
     priority: PRIORITIES.find((priority) => priority === lower('priority')) ?? 'medium',
     tags: listOf(fields.tags),
     assignee: textOf(fields.assignee),

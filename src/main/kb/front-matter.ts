@@ -13,7 +13,7 @@ export function fieldName(key: unknown): string {
   return Object.hasOwn(SYNONYMS, plain) ? (SYNONYMS[plain] ?? plain) : plain
 }
 
-function split(text: string): { yaml: Document; body: string } {
+function split(text: string): { yaml: Document; head: string; body: string } {
   const plain = text.replace(/^\uFEFF/, '').replaceAll(/\r\n?/g, '\n')
   const [whole = '', front = ''] = FRONT_MATTER.exec(plain) ?? []
   if (!whole && /^\s*---[ \t]*\n[\w-]+:/.test(plain))
@@ -27,7 +27,7 @@ function split(text: string): { yaml: Document; body: string } {
       hint: 'Put quotes round a value that holds ": " or starts with a symbol.',
     })
   }
-  if (yaml.contents === null || isMap(yaml.contents)) return { yaml, body: plain.slice(whole.length) }
+  if (yaml.contents === null || isMap(yaml.contents)) return { yaml, head: whole, body: plain.slice(whole.length) }
   throw new SennitError('invalid-input', 'Its front matter is not a list of "key: value" lines.')
 }
 
@@ -44,10 +44,21 @@ export function readFrontMatter(text: string): { fields: Record<string, unknown>
   }
 }
 
+/** The comment above a field passes to the next one, or to the end. */
+function removeField(yaml: Document, key: unknown): void {
+  const pairs = isMap(yaml.contents) ? yaml.contents.items : []
+  const next = pairs[pairs.findIndex((pair) => pair.key === key) + 1]?.key
+  const comment = isScalar(key) && key.commentBefore
+  const before = (other?: string | null) => [comment, other].filter(Boolean).join('\n')
+  if (comment && isScalar(next)) next.commentBefore = before(next.commentBefore)
+  else if (comment) yaml.comment = before(yaml.comment)
+  yaml.delete(key)
+}
+
 function setField(yaml: Document, name: string, value: unknown): void {
   const pairs = isMap(yaml.contents) ? yaml.contents.items : []
   const [pair, ...twins] = pairs.filter(({ key }) => fieldName(key) === fieldName(name))
-  for (const { key } of value === null && pair ? [pair, ...twins] : twins) yaml.delete(key)
+  for (const { key } of value === null && pair ? [pair, ...twins] : twins) removeField(yaml, key)
   if (value === null) return
   if (isScalar(pair?.value) && typeof value === 'string') return void (pair.value.value = value)
   const node = yaml.createNode(value, { flow: isSeq(pair?.value) ? pair.value.flow : Array.isArray(value) })
@@ -63,10 +74,12 @@ export function editDocument(
   fields: Record<string, unknown>,
   editBody: (body: string) => string = (body) => body,
 ): string {
-  const { yaml, body } = split(text)
+  const { yaml, head, body } = split(text)
   for (const [name, value] of Object.entries(fields)) setField(yaml, name, value)
   const front =
-    yaml.contents === null ? '' : `---\n${yaml.toString({ lineWidth: 0, flowCollectionPadding: false })}---\n`
+    yaml.contents === null || Object.keys(fields).length === 0
+      ? head.replace(/(?<=.)$/, '\n')
+      : `---\n${yaml.toString({ lineWidth: 0, flowCollectionPadding: false })}---\n`
   const edited = (text.startsWith('\uFEFF') ? '\uFEFF' : '') + front + editBody(body)
   return text.includes('\r\n') ? edited.replaceAll(/\r?\n/g, '\r\n') : edited
 }

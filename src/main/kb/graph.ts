@@ -58,6 +58,19 @@ export function createGraph() {
       }
     },
 
+    /** Open documents that wait on a blocking cycle: what is left once all that can be finished in turn is taken away. */
+    deadlocked(): Entry[] {
+      const waiting = new Set(
+        [...entries.values()].filter(({ status, blockedBy }) => blockedBy.length > 0 && !isClosed(status)),
+      )
+      const isWaiting = (entry: Entry | undefined) => entry !== undefined && waiting.has(entry)
+      const queue = [...waiting]
+      for (const entry of queue)
+        if (!entry.blockedBy.map(get).some(isWaiting) && waiting.delete(entry))
+          queue.push(...namersOf(entry.slug).filter(isWaiting))
+      return [...waiting]
+    },
+
     /** The chain by which a document would come to block itself, if it had these blockers. */
     cycleThrough(slug: string, blockers: string[]): string[] | null {
       const reachedFrom = new Map(blockers.map((blocker) => [idOf(blocker), slug]))

@@ -5,19 +5,26 @@ import { remembered } from '../platform/remembered'
 import { callerDefaults } from '../sessions/callers'
 import type { SessionNeeds, Sessions } from '../sessions/sessions'
 import { slugOf } from './body'
-import { create, move, update } from './editing'
+import { create, move, taskNumberOf, update } from './editing'
 import { inSlugOrder } from './entry'
+import { fieldName } from './front-matter'
 import type { Knowledge } from './knowledge'
 import type { Edit, Library } from './library'
 import { placesOf } from './places'
-import { boardOf, commitsCiting, documentOf, filterOf, graphOf, problemsOf } from './views'
+import { problemsOf } from './problems'
+import { boardOf, commitsCiting, documentOf, filterOf, graphOf } from './views'
 
 export function kbHandlers(services: SessionNeeds & { sessions: Sessions; knowledge: Knowledge }) {
   const { db, git, paths, projects } = services
   const { libraries, claims, sessionTasks } = services.knowledge
   const { nameOf, repoOf } = callerDefaults(services)
   const open = async (repo: string | undefined, caller: Caller) => libraries.at(await repoOf(repo, caller))
-  const highestDeleted = ({ project }: Library) => remembered<number>(db, `highest deleted task of ${project.path}`)
+  const highestTask = ({ project }: Library) => remembered<number>(db, `highest task of ${project.path}`)
+
+  /** Its number is then never given out again, however its file goes. */
+  function retireNumber(library: Library, slug: string): void {
+    if (taskNumberOf(slug) > (highestTask(library).get() ?? 0)) highestTask(library).set(taskNumberOf(slug))
+  }
 
   async function editing<T>(
     repo: string | undefined,
@@ -31,7 +38,8 @@ export function kbHandlers(services: SessionNeeds & { sessions: Sessions; knowle
   /** Its dependants need its code, so a session's task is not complete until that has landed. */
   async function awaitsLanding(library: Library, slug: string, status: unknown, caller: Caller): Promise<boolean> {
     const session = services.sessions.store.byId(caller.session ?? '')
-    const isFinished = typeof status === 'string' && isClosed(status.toLowerCase()) && status !== 'cancelled'
+    const plain = String(status).trim().toLowerCase()
+    const isFinished = isClosed(plain) && plain !== 'cancelled'
     const { slug: task, assignee } = library.entry(slug)
     return (
       isFinished &&
@@ -56,9 +64,11 @@ export function kbHandlers(services: SessionNeeds & { sessions: Sessions; knowle
     },
 
     'kb.create': (input, { caller }) =>
-      editing(input.repo, caller, async (library, edit) =>
-        documentOf(library, (await create(library, edit, input, highestDeleted(library).get() ?? 0)).slug),
-      ),
+      editing(input.repo, caller, async (library, edit) => {
+        const { slug } = await create(library, edit, input, highestTask(library).get() ?? 0)
+        retireNumber(library, slug)
+        return documentOf(library, slug)
+      }),
 
     'kb.update': ({ repo, ...input }, { caller }) =>
       editing(repo, caller, async (library, edit) => {
@@ -67,8 +77,9 @@ export function kbHandlers(services: SessionNeeds & { sessions: Sessions; knowle
             hint: 'Give the version that kb_show returned.',
           })
         }
-        const fields = (await awaitsLanding(library, input.slug, input.fields?.status, caller))
-          ? { ...input.fields, status: 'review' }
+        const key = Object.keys(input.fields ?? {}).findLast((name) => fieldName(name) === 'status') ?? 'status'
+        const fields = (await awaitsLanding(library, input.slug, input.fields?.[key], caller))
+          ? { ...input.fields, [key]: 'review' }
           : input.fields
         return documentOf(library, (await update(library, edit, { ...input, fields }, nameOf(caller))).slug)
       }),
@@ -82,15 +93,14 @@ export function kbHandlers(services: SessionNeeds & { sessions: Sessions; knowle
     'kb.remove': ({ repo, slug }, { caller }) =>
       editing(repo, caller, async (library, { remove }) => {
         const document = documentOf(library, library.entry(slug).slug)
-        const number = Number(/^tasks\/.*-(\d{1,9})$/.exec(document.slug)?.[1] ?? 0)
-        if (number > (highestDeleted(library).get() ?? 0)) highestDeleted(library).set(number)
+        retireNumber(library, document.slug)
         await remove(document.slug)
         return document
       }),
 
     'kb.revert': ({ repo, slug, version }, { caller }) =>
       editing(repo, caller, async (library, { write }) => {
-        await write(slugOf(slug), (await library.folder.readVersion(version)).toString())
+        await write(library.graph.get(slug)?.slug ?? slugOf(slug), await library.folder.readVersion(version))
         return documentOf(library, library.entry(slug).slug)
       }),
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test as base } from '../../../test/fixtures'
@@ -232,4 +232,73 @@ test('import takes GitKB and Backlog.md folders, and leaves them alone', async (
   expect((await kb.run('import', join(sennit.root, 'g/.kb'))).stderr).toMatch(/already exists[^]*Imported 1/)
   expect(readFileSync(join(sennit.root, 'b/backlog/tasks/task-2 - Second.md'), 'utf8')).toBe(task)
   expect(existsSync(join(kb.folder, 'config.yml'))).toBe(false)
+})
+
+test('slips made in an editor are named, and a folder put back from a copy is followed', async ({ sennit, kb }) => {
+  writeFiles(kb.folder, {
+    'tasks/a.md': '---\nblocked_by: tasks/b\n---\n',
+    'tasks/b.md': '---\nblocked_by: tasks/a\npriority: urgent\n---\n',
+    'tasks/empty.md': '',
+  })
+  await until(async () => (await kb.call('list', { type: 'task' })).documents.length === 3)
+  expect((await kb.call('status')).problems.map(({ message }) => message)).toEqual([
+    expect.stringContaining('"urgent" counts as medium'),
+    expect.stringContaining('tasks/a → tasks/b → tasks/a'),
+  ])
+  expect(await kb.call('ready')).toEqual([])
+  expect((await kb.call('context')).text).toContain('Claim a task before')
+
+  const copy = join(sennit.root, 'copy')
+  const gone = await kb.task('Gone')
+  cpSync(kb.folder, copy, { recursive: true })
+  const { seq } = await sennit.call('state.get')
+  rmSync(kb.folder, { recursive: true })
+  await sennit.cli('events', '--since', String(seq), '--filter', 'kb:changed', '--count', '1')
+  rmSync(join(copy, `${gone}.md`))
+  cpSync(copy, kb.folder, { recursive: true })
+  expect((await kb.call('list', { type: 'task' })).documents).toHaveLength(3)
+  expect(await kb.task('Next')).not.toBe(gone)
+})
+
+test('a file that cannot be read neither stops a pull nor is damaged by it', async ({ sennit, kb }) => {
+  const [remote, other] = [join(sennit.root, 'remote.git'), sennit.repo('other')]
+  sennit.git(sennit.root, 'init', '-q', '--bare', remote)
+  const files = { 'latin.md': Buffer.from('café', 'latin1'), 'wide.md': Buffer.from('wide', 'utf16le') }
+  writeFiles(kb.folder, files)
+  await until(async () => (await kb.call('status')).problems.length === 2)
+  await kb.call('push', { remote })
+  await sennit.call('kb.pull', { repo: other, remote })
+  for (const [name, bytes] of Object.entries(files))
+    expect(readFileSync(join(other, '.sennit/kb', name))).toEqual(bytes)
+})
+
+test('a task follows its session through a restore, a merge in mid-turn and a deleted branch', async ({
+  sennit,
+  repo,
+  kb,
+}) => {
+  const order = addPuppet(sennit)
+  const [one, two] = [await kb.task('One'), await kb.task('Two')]
+  const becomes = (slug, fields) =>
+    until(async () => (expect(await kb.call('show', { slug })).toMatchObject(fields), true))
+  for (const [name, task] of Object.entries({ one, two })) {
+    order(name, `report working; touch ${name}; git add .; git commit -qm ${name}; report done`)
+    await sennit.call('session.create', { name, repo, task })
+    await becomes(task, { status: 'review' })
+  }
+  order('one', 'report working')
+  await becomes(one, { status: 'active' })
+  sennit.git(repo, 'merge', '-q', 'one')
+  order('one', 'report done')
+  await becomes(one, { status: 'completed' })
+
+  await sennit.cli('delete', 'two', '-f')
+  await becomes(two, { assignee: null })
+  await sennit.cli('restore', 'two')
+  await becomes(two, { assignee: 'two' })
+  await sennit.cli('delete', 'two', '-f')
+  const tip = sennit.git(repo, 'rev-parse', 'two')
+  sennit.git(repo, 'branch', '-D', 'two')
+  sennit.git(repo, 'merge', '-q', '--no-edit', tip)
+  await becomes(two, { status: 'completed' })
 })

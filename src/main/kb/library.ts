@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
 import { SennitError } from '../../shared/errors'
 import { isClosed } from '../../shared/kb'
 import type { Project } from '../../shared/project'
@@ -24,7 +25,8 @@ const READ_IN_ONE_TURN = 200
 
 /** Changes to documents, while nothing else makes any. */
 export interface Edit {
-  write(slug: string, text: string): Promise<void>
+  /** Text must be fit to read back. Bytes are taken as they are, and named in a warning if they are not. */
+  write(slug: string, content: string | Buffer): Promise<void>
   remove(slug: string): Promise<void>
   /** Has the removal of one and the writing of the other reported as a move. */
   moved(from: string, to: string): void
@@ -43,10 +45,12 @@ export function openLibrary({ db, git, events }: Platform, project: Project, pla
   )
   const watch = folderWatch(places.folder, (name) => (touched.add(name), settled.refresh()))
   let wasThere = false
+  /** Without an index every document looks new, though nothing has happened to it. */
+  let isRebuilding = slugs().length === 0
 
   function announce(changes: Change[], by: string, moves = new Map<string, string>()): void {
     const projectId = project.id
-    if (changes.length > MOST_EVENTS) return events.commit({ type: 'kb:changed', projectId })
+    if (changes.length > (isRebuilding ? 0 : MOST_EVENTS)) return events.commit({ type: 'kb:changed', projectId })
     const sources = new Set(moves.values())
     db.transaction(() => {
       for (const change of changes.filter(({ slug, after }) => after ?? !sources.has(slug))) {
@@ -61,17 +65,29 @@ export function openLibrary({ db, git, events }: Platform, project: Project, pla
     return decoded(folder.read(`${slug}.md`) ?? Buffer.alloc(0))
   }
 
+  /** A commit takes long enough for an editor to save in the meantime, and that save must not be overwritten. */
+  async function commitUndisturbed(file: string): Promise<void> {
+    const before = folder.read(file)
+    await folder.history.commit()
+    if (!isDeepStrictEqual(before, folder.read(file)))
+      throw new SennitError('conflict', `Someone has just saved ${file}.`, { hint: 'Try again.' })
+  }
+
   /** Runs a task, frees what its changes have unblocked, and reports them all. */
   async function changing<T>(
-    writer: Writer,
+    { writer, author }: { writer: Writer; author: string },
     by: string,
     task: (edit: Edit, changes: Change[]) => Promise<T> | T,
   ): Promise<T> {
     const changes: Change[] = []
     const moves = new Map<string, string>()
     const took = (slug: string) => void changes.push(...[reread(slug)].filter((change) => change !== null))
-    const write = (slug: string, text: string) =>
-      writer.put(`${slug}.md`, decoded(Buffer.from(text))).then(() => took(slug))
+    async function write(slug: string, content: string | Buffer): Promise<void> {
+      const file = `${slug}.md`
+      if (folder.history.isPendingFromOthers(file, author)) await commitUndisturbed(file)
+      await writer.put(file, typeof content === 'string' ? decoded(Buffer.from(content)) : content)
+      took(slug)
+    }
     const remove = (slug: string) => writer.remove(`${slug}.md`).then(() => took(slug))
     try {
       const result = await task({ write, remove, moved: (from, to) => moves.set(to, from) }, changes)
@@ -93,12 +109,13 @@ export function openLibrary({ db, git, events }: Platform, project: Project, pla
     touched.clear()
     const isThere = existsSync(places.folder)
     if (isThere !== wasThere) events.commit({ type: 'kb:changed', projectId: project.id })
+    const isBack = !wasThere
     wasThere = isThere
     if (!isThere) return
     const isFolder = (name: string) =>
       statSync(join(places.folder, name), { throwIfNoEntry: false })?.isDirectory() ??
       slugs().some((slug) => slug.startsWith(`${name}/`))
-    const mustScan = names.some((name) => !/(^|\/)\.|\.md/.test(name) && isFolder(name))
+    const mustScan = isBack || names.some((name) => !/(^|\/)\.|\.md/.test(name) && isFolder(name))
     if (mustScan) watch.renew()
     const files = (mustScan ? keysIn(places.folder) : names).filter(isDocument)
     // What is gone comes first, so that a file renamed to another case does not clash with itself.
@@ -115,8 +132,11 @@ export function openLibrary({ db, git, events }: Platform, project: Project, pla
 
   function edit<T>(by: string, task: (edit: Edit) => Promise<T> | T): Promise<T> {
     return folder.change(by, async (writer) => {
-      if (touched.size > 0) await changing(writer, 'user', (_, changes) => takeInOutsideEdits(changes))
-      return changing(writer, by, task)
+      const pen = { writer, author: by }
+      // A folder that was gone took its watches with it, so nothing reports its return.
+      if (touched.size > 0 || !wasThere) await changing(pen, 'user', (_, changes) => takeInOutsideEdits(changes))
+      isRebuilding = false
+      return changing(pen, by, task)
     })
   }
 

@@ -1,5 +1,5 @@
 import type { Output, ValidInput } from '../../shared/contract'
-import { isClosed, TASK_STATUSES, type DocumentProblem, type KbDocument } from '../../shared/kb'
+import { isClosed, TASK_STATUSES, type KbDocument } from '../../shared/kb'
 import type { Git } from '../platform/git'
 import { idOf } from './body'
 import { entryOf, inSlugOrder, namedBy, type Entry } from './entry'
@@ -55,19 +55,6 @@ export async function commitsCiting(git: Git, repo: string, slug: string): Promi
       const [sha = '', at = '', subject = ''] = line.split('\0')
       return { sha, subject, at }
     })
-}
-
-export function problemsOf({ graph, problems }: Library): DocumentProblem[] {
-  const dangling = graph
-    .all()
-    .flatMap(({ slug, status, blockedBy }) =>
-      isClosed(status)
-        ? []
-        : blockedBy
-            .filter((blocker) => !graph.get(blocker))
-            .map((blocker) => [slug, `It is blocked by ${blocker}, which does not exist.`] as const),
-    )
-  return [...problems, ...dangling].map(([slug, message]) => ({ file: `${slug}.md`, message }))
 }
 
 /** Null when nothing is filtered. */

@@ -30,7 +30,7 @@ export type KbWorkChange = { type: 'dispatch:changed'; dispatch: TaskDispatch }
 
 export const kbWorkOperations = {
   'kb.context': operation({
-    description: "The project's context documents and active tasks, or one task with its neighbours, within a budget.",
+    description: "Read first: the project's rules, context and active tasks, or one task with its neighbours.",
     access: 'anyone',
     tool: 'kb_context',
     input: inProject.extend({

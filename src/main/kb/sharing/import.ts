@@ -57,7 +57,7 @@ export function sourceOf(folder: string): { root: string; files: string[]; conve
       hint: 'Import a folder within it.',
     })
   return root === backlog
-    ? { root, files: files.filter((file) => file.includes('/')), convert: fromBacklog }
+    ? { root, files: files.filter((file) => file.includes('/') && !/\/readme\.md$/i.test(file)), convert: fromBacklog }
     : { root, files, convert: asItIs }
 }
 

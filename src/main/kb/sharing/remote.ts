@@ -2,9 +2,9 @@ import type { PullResult } from '../../../shared/contract/kb-sharing'
 import { explain, SennitError } from '../../../shared/errors'
 import type { Git } from '../../platform/git'
 import { slugOf } from '../body'
-import { move, nextTaskSlug } from '../editing'
+import { move, nextTaskSlug, taskNumberOf } from '../editing'
 import type { Edit, Library } from '../library'
-import { isDocument } from '../shelf'
+import { decoded, isDocument } from '../shelf'
 import { TEMPLATES } from '../templates'
 import { mergeDocuments } from './merge-documents'
 
@@ -47,15 +47,12 @@ interface Incoming {
 async function takeIn(library: Library, edit: Edit, incoming: Incoming[]): Promise<PullResult> {
   const { graph, folder } = library
   const result: PullResult = { changed: [], renumbered: [], clashes: [] }
-  const read = async (version: string) => (await folder.readVersion(version)).toString()
-  const theirHighest = incoming.reduce(
-    (most, { slug }) => Math.max(most, Number(/^tasks\/.*-(\d{1,9})$/.exec(slug)?.[1] ?? 0)),
-    0,
-  )
+  const read = folder.readVersion
+  const theirHighest = incoming.reduce((most, { slug }) => Math.max(most, taskNumberOf(slug)), 0)
   // First, while the only links to such a task are our own.
   for (const { slug, base, theirs } of incoming) {
     const ours = graph.get(slug)
-    if (base || !ours || ours.version === theirs || !/^tasks\/.*-\d+$/.test(slug)) continue
+    if (base || !ours || ours.version === theirs || !taskNumberOf(slug)) continue
     result.renumbered.push({
       from: slug,
       to: (await move(library, edit, slug, nextTaskSlug(library, theirHighest))).moved.slug,
@@ -66,11 +63,11 @@ async function takeIn(library: Library, edit: Edit, incoming: Incoming[]): Promi
     const ours = content && folder.remember(content)
     if (ours === theirs) continue
     if (ours && theirs && ours !== base) {
-      const texts = [base ? await read(base) : (TEMPLATES[slug] ?? ''), await read(ours), await read(theirs)] as const
-      const { text, clashes } = mergeReadable(...texts)
+      const was = base ? await read(base) : Buffer.from(TEMPLATES[slug] ?? '')
+      const { merged, clashes } = mergeReadable(was, await read(ours), await read(theirs))
       if (!base && !TEMPLATES[slug]) clashes.push('both sides made it, and it now holds both texts')
       result.clashes.push(...clashes.map((what) => ({ slug, what })))
-      await edit.write(slug, text)
+      await edit.write(slug, merged)
     } else {
       if (ours !== base)
         result.clashes.push({ slug, what: 'one side deleted it and the other edited it, so it is kept' })
@@ -82,12 +79,13 @@ async function takeIn(library: Library, edit: Edit, incoming: Incoming[]): Promi
   return result
 }
 
-function mergeReadable(base: string, ours: string, theirs: string): { text: string; clashes: string[] } {
+function mergeReadable(base: Buffer, ours: Buffer, theirs: Buffer): { merged: Buffer; clashes: string[] } {
   try {
-    return mergeDocuments(base, ours, theirs)
+    const { text, clashes } = mergeDocuments(base.toString(), decoded(ours), decoded(theirs))
+    return { merged: Buffer.from(text), clashes }
   } catch (error) {
     return {
-      text: `${ours}\n${theirs}`,
+      merged: Buffer.concat([ours, Buffer.from('\n'), theirs]),
       clashes: [`one side cannot be read, so it now holds both texts (${explain(error)})`],
     }
   }

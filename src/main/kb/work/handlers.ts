@@ -12,7 +12,10 @@ export function kbWorkHandlers(services: SessionNeeds & { sessions: Sessions; kn
     async 'kb.context'({ repo, ...wishes }, { caller }) {
       const library = await libraries.at(await repoOf(repo, caller))
       const checkout = async () => (repo ? library.project.path : (await worktreeOf(undefined, caller)).path)
-      return contextOf(library, wishes, async (reference) => services.code.resolve(await checkout(), reference))
+      // A session is given the rules when it starts. Any other client gets them here.
+      return contextOf(library, { ...wishes, withRules: !caller.session }, async (reference) =>
+        services.code.resolve(await checkout(), reference),
+      )
     },
     'dispatch.start': async ({ repo, ...choices }, { caller }) => dispatcher.start(await repoOf(repo, caller), choices),
     'dispatch.stop': async ({ repo }, { caller }) =>

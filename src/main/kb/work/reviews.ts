@@ -16,6 +16,8 @@ interface Review {
   branch: string
   base: string
   forkPoint: string
+  /** The branch's commit when it was last seen, since a branch is often deleted as soon as it is merged. */
+  tip?: string
 }
 
 /** Completes each task in review once its branch is in its base, whoever merged it and however. */
@@ -31,9 +33,12 @@ export function createReviews({
   const watching = new Map<string, AbortController>()
 
   /** Merging it would change nothing, which is also so after a squash or a rebase. */
-  async function isMerged({ repo, branch, base, forkPoint }: Review): Promise<boolean> {
-    const head = `refs/heads/${branch}`
-    if ((await git.run(repo, ['diff', '--quiet', forkPoint, head, '--'])).code !== 1) return false
+  async function isMerged({ id, repo, branch, base, forkPoint, tip }: Review): Promise<boolean> {
+    const found = await git.run(repo, ['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`])
+    const head = found.stdout.toString().trim() || tip
+    const latest = table.get(id)
+    if (latest && head !== latest.tip) table.put({ ...latest, tip: head })
+    if (!head || (await git.run(repo, ['diff', '--quiet', forkPoint, head, '--'])).code !== 1) return false
     for (const target of [base, `${base}@{upstream}`]) {
       const merged = await git.run(repo, ['merge-tree', '--write-tree', '--no-messages', target, head])
       if (merged.code === 0 && merged.stdout.toString().trim() === (await git(repo, ['rev-parse', `${target}^{tree}`])))
@@ -42,11 +47,11 @@ export function createReviews({
     return false
   }
 
-  async function complete({ id, repo, slug }: Pick<Review, 'id' | 'repo' | 'slug'>): Promise<void> {
+  async function complete({ id, repo, slug }: Review): Promise<void> {
     const library = await libraries.at(repo)
     await library.edit('sennit', async (edit) => {
       const status = library.graph.get(slug)?.status
-      if (status === 'review' || status === 'active') await claims.set(library, edit, slug, { status: 'completed' })
+      if (status === 'review') await claims.set(library, edit, slug, { status: 'completed' })
     })
     table.delete(id)
     rewatch()
@@ -55,11 +60,15 @@ export function createReviews({
   async function check(repo: string): Promise<void> {
     const { graph } = await libraries.at(repo)
     for (const review of table.all().filter((each) => each.repo === repo)) {
-      if (graph.get(review.slug)?.status !== 'review') table.delete(review.id)
-      else if (await isMerged(review)) await complete(review)
+      const status = graph.get(review.slug)?.status
+      // One whose session is at work again is still looked out for, since it may be merged during that turn.
+      if (status !== 'review' && status !== 'active') table.delete(review.id)
+      else if ((await isMerged(review)) && status === 'review') await complete(review)
     }
     rewatch()
   }
+
+  const checkSoon = (repo: string) => void check(repo).catch(logFailure('Looking for merged tasks'))
 
   function rewatch(): void {
     const repos = new Set(table.all().map(({ repo }) => repo))
@@ -68,7 +77,7 @@ export function createReviews({
       if (watching.has(repo)) continue
       const stop = new AbortController()
       watching.set(repo, stop)
-      watchBranches(git, repo, stop.signal, () => void check(repo).catch(logFailure('Looking for merged tasks')))
+      watchBranches(git, repo, stop.signal, () => checkSoon(repo))
     }
   }
 
@@ -79,5 +88,18 @@ export function createReviews({
       if (review.repo === repo && review.slug === event.from) table.put({ ...review, slug: event.slug })
   })
   rewatch()
-  return { complete, expect: (review: Review) => (table.put(review), rewatch()) }
+  return {
+    /** Replaces any earlier attempt at the task, whose merge would otherwise complete this one. */
+    expect(review: Review): void {
+      for (const { id, repo, slug } of table.all()) if (repo === review.repo && slug === review.slug) table.delete(id)
+      table.put(review)
+      checkSoon(review.repo)
+    },
+
+    /** Whether what a session put up for review has been merged since. */
+    async wasMerged(id: string): Promise<boolean> {
+      const review = table.get(id)
+      return review !== undefined && isMerged(review)
+    },
+  }
 }

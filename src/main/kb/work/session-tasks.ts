@@ -41,11 +41,13 @@ export function joinTasksToSessions(
   participants.briefings.push(async ({ repo, task, worktreePath }) => {
     if (!repo || libraries.stateAt(repo) !== 'present') return null
     const library = await libraries.at(repo)
+    const all = library.graph.get('AGENTS')
+      ? readFrontMatter(library.textOf(library.entry('AGENTS').slug)).body.trim()
+      : ''
     const rules =
-      library.graph.get('AGENTS') &&
-      readFrontMatter(library.textOf(library.entry('AGENTS').slug))
-        .body.trim()
-        .slice(0, MOST_RULES_CHARACTERS)
+      all.length > MOST_RULES_CHARACTERS
+        ? `${all.slice(0, MOST_RULES_CHARACTERS)}…\nThere are more rules: read AGENTS with kb_show.`
+        : all
     const bundle =
       task &&
       library.graph.get(task) &&
@@ -76,10 +78,14 @@ export function joinTasksToSessions(
     if (!repo || !task) return
     const library = await libraries.at(repo)
     const formerName = names.get(id) ?? name
+    const isNew = !isGone && !names.has(id) && store.byId(id) !== undefined
     if (isGone) names.delete(id)
     else names.set(id, name)
     await library.edit(name, async (edit) => {
       const entry = library.graph.get(task)
+      // A session that is restored takes its task back, unless someone else has it by now.
+      if (isNew && entry && !entry.assignee && !isClosed(entry.status))
+        await claims.assign(library, edit, task, name, entry.status === 'backlog' ? { status: 'active' } : {})
       if (entry?.assignee !== formerName) return
       const set = (fields: Record<string, string>) => claims.set(library, edit, entry.slug, fields)
       if (isGone)
@@ -89,7 +95,9 @@ export function joinTasksToSessions(
         )
       if (name !== formerName) await set({ assignee: name })
       if (status === 'running' && entry.status === 'review' && !finished) await set({ status: 'active' })
-      if (finished && entry.status === 'active' && (await hasUnlandedWork(session))) await set({ status: 'review' })
+      if (!finished || entry.status !== 'active') return
+      if (await hasUnlandedWork(session)) await set({ status: 'review' })
+      else if (await reviews.wasMerged(id)) await set({ status: 'completed' })
     })
   }
 

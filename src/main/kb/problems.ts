@@ -1,0 +1,36 @@
+import { isClosed, PRIORITIES, type DocumentProblem } from '../../shared/kb'
+import { inSlugOrder, type Entry } from './entry'
+import type { Graph } from './graph'
+import type { Library } from './library'
+
+/** Each search walks the graph, and one cycle can hold up thousands of tasks. */
+const MOST_CYCLE_SEARCHES = 50
+
+function slipsIn(graph: Graph, { type, status, blockedBy, priority, fields }: Entry): string[] {
+  if (isClosed(status)) return []
+  const slips = blockedBy
+    .filter((blocker) => !graph.get(blocker))
+    .map((blocker) => `It is blocked by ${blocker}, which does not exist.`)
+  const written = fields.priority
+  if (type === 'task' && typeof written === 'string' && written.trim().toLowerCase() !== priority)
+    slips.push(`Its priority "${written}" counts as ${priority}. Choose from ${PRIORITIES.join(', ')}.`)
+  return slips
+}
+
+/** An editor or a pull can make a cycle that `kb set` would refuse. Each is named once. */
+function cyclesIn(graph: Graph): [string, string][] {
+  const named = new Set<string>()
+  const suspects = graph.deadlocked().toSorted(inSlugOrder).slice(0, MOST_CYCLE_SEARCHES)
+  return suspects.flatMap(({ slug, blockedBy }) => {
+    const cycle = !named.has(slug) && graph.cycleThrough(slug, blockedBy)
+    if (!cycle) return []
+    for (const member of cycle) named.add(member)
+    return [[slug, `It can never be ready, because of a blocking cycle: ${cycle.join(' → ')}.`]]
+  })
+}
+
+/** Files that cannot be read, and what keeps a task from its place in the queue. */
+export function problemsOf({ graph, problems }: Library): DocumentProblem[] {
+  const slips = graph.all().flatMap((entry) => slipsIn(graph, entry).map((slip) => [entry.slug, slip] as const))
+  return [...problems, ...slips, ...cyclesIn(graph)].map(([slug, message]) => ({ file: `${slug}.md`, message }))
+}
