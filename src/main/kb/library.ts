@@ -26,10 +26,10 @@ const READ_IN_ONE_TURN = 200
 /** Changes to documents, while nothing else makes any. */
 export interface Edit {
   /** Text must be fit to read back. Bytes are taken as they are, and named in a warning if they are not. */
-  write(slug: string, content: string | Buffer): Promise<void>
-  remove(slug: string): Promise<void>
+  write: (slug: string, content: string | Buffer) => Promise<void>
+  remove: (slug: string) => Promise<void>
   /** Has the removal of one and the writing of the other reported as a move. */
-  moved(from: string, to: string): void
+  moved: (from: string, to: string) => void
 }
 
 export type Library = ReturnType<typeof openLibrary>
