@@ -36,6 +36,6 @@ export function openAutomations(change: Partial<AutomationsState> = {}): void {
   navigate({ screen: 'automations' })
 }
 
-export const openTrigger = (selected: string) => openAutomations({ view: 'triggers', selected, draft: null })
+export const openTrigger = (selected: string) => openAutomations({ view: 'triggers', selected })
 export const openScenarios = () => openAutomations({ view: 'scenarios' })
 export const editTrigger = (trigger?: Trigger) => openAutomations({ view: 'triggers', draft: draftOf(trigger) })

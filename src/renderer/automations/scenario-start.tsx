@@ -1,8 +1,7 @@
 import { useEffect } from 'react'
-import { PERMISSIONS, type Permissions } from '../../shared/session'
 import { call, refreshAgents } from '../engine/connection'
 import { useEngine, useEngineState } from '../engine/store'
-import { PERMISSION_LABELS } from '../new-session/session-options'
+import { PERMISSION_OPTIONS } from '../new-session/session-options'
 import { agentOptions } from '../settings/agent-list'
 import { Field, Select } from '../ui/fields'
 import { toast } from '../ui/toasts'
@@ -57,12 +56,9 @@ export function ScenarioFields({ withSession }: { withSession?: boolean }) {
         />
       </Field>
       <Field label="Permissions">
-        <Select<Permissions | ''>
+        <Select
           value={draft.permissions}
-          options={[
-            { value: '', label: "Agent's default" },
-            ...PERMISSIONS.map((value) => ({ value, label: PERMISSION_LABELS[value] })),
-          ]}
+          options={PERMISSION_OPTIONS}
           onChange={(permissions) => set({ permissions })}
         />
       </Field>

@@ -34,9 +34,11 @@ export function TriggerDetail({ trigger }: { trigger: TriggerStatus }) {
       <div className="mx-auto grid max-w-4xl grid-cols-1 gap-5 p-5">
         <div className="flex flex-wrap items-center gap-1.5">
           <h2 className="mr-auto truncate pr-2 text-base font-semibold select-text">{trigger.name}</h2>
-          {triggerActions(trigger).map((action) => (
-            <ActionButton key={action.plainKey} small action={action} />
-          ))}
+          <div className="flex gap-1.5">
+            {triggerActions(trigger).map((action) => (
+              <ActionButton key={action.plainKey} small action={action} />
+            ))}
+          </div>
         </div>
         <dl className="grid grid-cols-[5.5rem_minmax(0,1fr)] gap-y-2">
           {factsOf(trigger).map(([label, fact]) => (

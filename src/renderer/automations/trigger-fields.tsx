@@ -1,5 +1,4 @@
-import { PERMISSIONS } from '../../shared/session'
-import { PERMISSION_LABELS } from '../new-session/session-options'
+import { PERMISSION_OPTIONS } from '../new-session/session-options'
 import { tableFields } from './table-fields'
 import { actionOf, type Action, type TriggerDraft } from './trigger-draft'
 import { cronInWords, EVENT_WORDS } from './trigger-words'
@@ -16,8 +15,8 @@ export function WatchFields({ draft: { watch }, change }: Props) {
   const { line, globs } = tableFields(watch, (table) => change({ watch: table }))
   return (
     <>
-      {line('repo', 'Sessions of the project', '~/Code/api', PROJECTS)}
-      {line('role', 'Or with the scenario role', 'implementer')}
+      {line('repo', 'Sessions of the project', 'Such as ~/Code/api', PROJECTS)}
+      {line('role', 'With the scenario role', 'Any')}
       {globs('paths', watch.paths, 'Paths, one a line', 'Every file')}
       {globs('ignore', watch.ignore, 'Ignore, one a line', 'What git ignores')}
       {line('debounce', 'Debounce', '2s; 30s for a session')}
@@ -29,8 +28,8 @@ export function ScheduleFields({ draft: { schedule }, change }: Props) {
   const { line } = tableFields(schedule, (table) => change({ schedule: table }))
   return (
     <>
-      {line('cron', 'Cron', '0 9 * * 1-5')}
-      {line('every', 'Or every', '15m')}
+      {line('cron', 'Cron', 'Such as 0 9 * * 1-5')}
+      {line('every', 'Or every', 'Such as 15m')}
       {line('timezone', 'Time zone', "This computer's", { list: 'trigger-zones' })}
       <p className="self-end py-1.5 text-xs text-muted">{schedule.cron && cronInWords(schedule.cron)}</p>
     </>
@@ -62,24 +61,25 @@ export function ActionFields({ draft, change }: Props) {
   const startsAgents = type === 'session' || type === 'scenario'
   return (
     <>
-      {type === 'command' && text('command', 'Command', 'npm test', required)}
+      {type === 'command' && text('command', 'Command', 'Such as npm test', required)}
       {type === 'message' && text('body', 'Message', '{session_name} changed {changed_files}', required)}
       {type === 'session' && text('prompt', 'Prompt', 'Review the changes in {changed_files}', required)}
       {type === 'scenario' && line('scenario', 'Scenario', "A file, or a ready one's name", required)}
       {type === 'scenario' && text('prompt', 'Goal', "The scenario's own")}
-      {type !== 'message' && line('repo', 'In the project', "The session's", PROJECTS)}
-      {(type === 'command' || type === 'session') && line('timeout', 'Time-out', 'Default')}
+      {line('repo', 'In the project', draft.source === 'schedule' ? 'None' : "The session's", PROJECTS)}
+      {type === 'command' && line('timeout', 'Time-out', '10m')}
       {startsAgents && line('agent', 'Agent', 'The default agent', { list: 'trigger-agents' })}
       {type === 'session' && line('model', 'Model', "Agent's default")}
       {startsAgents &&
-        choice('permissions', 'Permissions', [
-          ['', "Agent's default"],
-          ...PERMISSIONS.map((value): [typeof value, string] => [value, PERMISSION_LABELS[value]]),
-        ])}
+        choice(
+          'permissions',
+          'Permissions',
+          PERMISSION_OPTIONS.map(({ value, label }) => [value, label]),
+        )}
       {type === 'session' &&
         choice('ensure', 'Each run', [
           [draft.actions.session?.ensure === false ? false : '', 'Starts a new session'],
-          [true, 'Reuses one read-only reviewer'],
+          [true, 'Reuses the one it started'],
         ])}
     </>
   )
@@ -91,28 +91,28 @@ export function DeliveryFields({ draft: { deliver }, change }: Props) {
     <>
       {line('inbox', 'Inbox', 'user, or {session_name}')}
       {choice('wake', 'Wake that session', [
-        ['', 'When a command fails'],
+        ['', 'When the run fails'],
         [true, 'Always'],
         [false, 'Never'],
       ])}
       {line('topic', 'Topic', 'None')}
-      {line('store', 'Store', 'reports/{date}.md')}
+      {line('store', 'Store', 'Such as reports/{date}.md')}
     </>
   )
 }
 
-export function PolicyFields({ draft: { policy }, change }: Props) {
+export function PolicyFields({ draft: { policy, source }, change }: Props) {
   const { line, choice } = tableFields(policy, (table) => change({ policy: table }))
   return (
     <>
       {choice('overlap', 'While the last run goes on', [
-        ['', 'Default'],
+        ['', source === 'schedule' ? 'Default: skip' : 'Default: run once more after it'],
         ['queue', 'Run once more after it'],
         ['skip', 'Skip'],
         ['allow', 'Run beside it'],
       ])}
       {choice('catch_up', 'A run missed while asleep', [
-        ['', 'Default'],
+        ['', 'Default: catch up once'],
         [true, 'Catch up once'],
         [false, 'Skip'],
       ])}

@@ -5,7 +5,7 @@ import { Button } from '../ui/button'
 import { Field, Input, Select } from '../ui/fields'
 import { Message, Problem } from '../ui/text'
 import { useWork } from '../ui/use-work'
-import { openTrigger, useAutomations } from './automations-state'
+import { useAutomations } from './automations-state'
 import { definitionOf, type Action, type Source, type TriggerDraft } from './trigger-draft'
 import { ActionFields, DeliveryFields, EventFields, PolicyFields, ScheduleFields, WatchFields } from './trigger-fields'
 
@@ -60,7 +60,8 @@ export function TriggerForm({ draft }: { draft: TriggerDraft }) {
   const SourceFields = SOURCE_FIELDS[draft.source]
   const title = draft.replace ? `Edit ${draft.replace}` : 'New trigger'
   async function save() {
-    openTrigger((await call('trigger.save', { definition: definitionOf(draft), replace: draft.replace })).name)
+    const saved = await call('trigger.save', { definition: definitionOf(draft), replace: draft.replace })
+    useAutomations.setState({ selected: saved.name, draft: null })
   }
   return (
     <form

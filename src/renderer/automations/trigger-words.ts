@@ -36,7 +36,7 @@ export function sourceInWords({ watch, schedule, event }: Trigger): string {
 export function actionInWords({ type, ensure, agent, repo, scenario }: Trigger['action']): string {
   const verbs = {
     command: 'Runs a command',
-    session: ensure ? 'Keeps one reviewer for each session' : 'Starts a session',
+    session: ensure ? 'Prompts a session that it starts once and then reuses' : 'Starts a session',
     message: 'Sends a message',
     scenario: `Starts the scenario ${scenario}`,
   }

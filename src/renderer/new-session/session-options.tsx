@@ -7,12 +7,17 @@ import { agentOptions } from '../settings/agent-list'
 import { Field, Input, Select } from '../ui/fields'
 import { useDraft } from './draft'
 
-export const PERMISSION_LABELS: Record<Permissions, string> = {
+const PERMISSION_LABELS: Record<Permissions, string> = {
   ask: 'Ask first',
   edits: 'Accept edits',
   auto: 'Auto',
   bypass: 'Bypass all checks',
 }
+
+export const PERMISSION_OPTIONS: { value: Permissions | ''; label: string }[] = [
+  { value: '', label: "Agent's default" },
+  ...PERMISSIONS.map((value) => ({ value, label: PERMISSION_LABELS[value] })),
+]
 
 const set = useDraft.setState
 
@@ -58,10 +63,7 @@ export function AgentFields({ agent }: { agent: AgentInfo | undefined }) {
         <Select<Permissions | ''>
           disabled={!agent?.takesPermissions}
           value={draft.permissions}
-          options={[
-            { value: '', label: "Agent's default" },
-            ...PERMISSIONS.map((value) => ({ value, label: PERMISSION_LABELS[value] })),
-          ]}
+          options={PERMISSION_OPTIONS}
           onChange={(permissions) => set({ permissions })}
         />
       </Field>
