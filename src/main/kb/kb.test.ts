@@ -168,7 +168,7 @@ test('dispatch goes in dependency order, waits for review, and does not repeat a
   expect(await kb.call('show', { slug: broken })).toMatchObject({ assignee: null, status: 'backlog' })
 })
 
-test('two clones push and pull with nothing lost, and are shown what clashes', async ({ sennit, repo, kb }) => {
+test('two clones push and pull with nothing lost, and are shown what clashes', async ({ sennit, kb }) => {
   const remote = join(sennit.root, 'remote.git')
   sennit.git(sennit.root, 'init', '-q', '--bare', remote)
   const other = sennit.repo('elsewhere/api')

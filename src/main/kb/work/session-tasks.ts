@@ -88,11 +88,11 @@ export function joinTasksToSessions(
         await claims.assign(library, edit, task, name, entry.status === 'backlog' ? { status: 'active' } : {})
       if (entry?.assignee !== formerName) return
       const set = (fields: Record<string, string>) => claims.set(library, edit, entry.slug, fields)
-      if (isGone)
-        return void (
-          isClosed(entry.status) ||
-          (await claims.release(library, edit, task, entry.status === 'active' ? { status: 'backlog' } : {}))
-        )
+      if (isGone) {
+        if (!isClosed(entry.status))
+          await claims.release(library, edit, task, entry.status === 'active' ? { status: 'backlog' } : {})
+        return
+      }
       if (name !== formerName) await set({ assignee: name })
       if (status === 'running' && entry.status === 'review' && !finished) await set({ status: 'active' })
       if (!finished || entry.status !== 'active') return
