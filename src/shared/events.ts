@@ -8,6 +8,9 @@ import type { KbChange } from './contract/kb'
 import type { KbWorkChange } from './contract/kb-work'
 import type { TriggerChange } from './contract/triggers'
 import type { ScenarioChange } from './contract/scenarios'
+import type { CheckpointChange } from './contract/changes'
+import type { PullRequestChange } from './contract/pull-requests'
+import type { UsageChange } from './contract/usage'
 
 /** Each carries the whole new state of what changed. A change of status is named after the new status. */
 export type Change =
@@ -23,6 +26,9 @@ export type Change =
   | KbWorkChange
   | TriggerChange
   | ScenarioChange
+  | CheckpointChange
+  | PullRequestChange
+  | UsageChange
   | { type: 'config:changed'; config: ConfigState }
 
 export type SennitEvent = Change & { seq: number; at: string }

@@ -22,6 +22,8 @@ export interface Worktree {
   includedIn: string | null
   /** How far it is from its base, uncommitted work included. Null until it has been measured. */
   changes: { files: number; added: number; removed: number; ahead: number } | null
+  /** What it would really conflict with if merged now, uncommitted edits included. A null id is its base. */
+  conflicts: { worktreeId: string | null; files: string[] }[]
   /** Its folder was removed behind Sennit's back. */
   missing: boolean
   /** The first of the ten ports reserved for it, once something has run there. */

@@ -30,6 +30,12 @@ export interface Tab {
   ended?: boolean
 }
 
+export interface Landing {
+  state: 'queued' | 'checking' | 'landed' | 'conflict' | 'check-failed' | 'refused'
+  /** What came of it, in a sentence, and for a failed check the end of its output. */
+  text: string
+}
+
 export interface Session {
   /** Also names the agent's terminal. */
   id: string
@@ -64,6 +70,8 @@ export interface Session {
   links: { worktreeId: string; write: boolean }[]
   /** What started it, when that was no person or agent: a scenario, by id, in which it has a role, or a trigger. */
   origin: { scenario?: string; role?: string; trigger?: string } | null
+  /** Its latest landing, until it starts another turn. */
+  landing: Landing | null
   /** The slug of the task it was started on. */
   task: string | null
   /** Messages that it has not yet taken in. */

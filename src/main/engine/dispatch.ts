@@ -26,6 +26,9 @@ import { kbSharingHandlers } from '../kb/sharing/handlers'
 import { kbWorkHandlers } from '../kb/work/handlers'
 import { scenariosHandlers } from '../scenarios/handlers'
 import { triggersHandlers } from '../triggers/handlers'
+import { changesHandlers } from '../review/changes/handlers'
+import { pullRequestsHandlers } from '../review/pull-requests/handlers'
+import { usageHandlers } from '../review/usage/handlers'
 
 /** Runs an operation for any transport. It rejects only with a `SennitError`. */
 export type Dispatch = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
@@ -59,6 +62,9 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
     ...kbSharingHandlers(services),
     ...scenariosHandlers(services),
     ...triggersHandlers(services),
+    ...changesHandlers(services),
+    ...pullRequestsHandlers(services),
+    ...usageHandlers(services),
     ...demoHandlers(services),
   } satisfies Handlers
 

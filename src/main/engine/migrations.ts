@@ -8,6 +8,9 @@ import { messagesSchema } from '../messages/table'
 import { knowledgeSchema } from '../kb/knowledge'
 import { scenariosSchema } from '../scenarios/scenarios'
 import { triggersSchema } from '../triggers/runs'
+import { changesSchema } from '../review/changes/changes'
+import { pullRequestsSchema } from '../review/pull-requests/pull-requests'
+import { usageSchema } from '../review/usage/usage'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */
 export const migrations = [
@@ -22,5 +25,8 @@ export const migrations = [
     knowledgeSchema,
     scenariosSchema,
     triggersSchema,
+    changesSchema,
+    pullRequestsSchema,
+    usageSchema,
   ].join('\n'),
 ]

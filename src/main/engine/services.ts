@@ -18,6 +18,9 @@ import { createCodeIndex } from '../code/code-index'
 import { createKnowledge } from '../kb/knowledge'
 import { createScenarios } from '../scenarios/scenarios'
 import { createTriggers } from '../triggers/triggers'
+import { createChanges } from '../review/changes/changes'
+import { createPullRequests } from '../review/pull-requests/pull-requests'
+import { createUsage } from '../review/usage/usage'
 
 export type Services = Awaited<ReturnType<typeof createServices>>
 
@@ -53,7 +56,26 @@ export async function createServices(platform: Platform, origin: string) {
   const fleet = createFleet({ ...base, sessions })
   const scenarios = await createScenarios({ ...base, sessions, trash, messages })
   const triggers = createTriggers({ ...base, sessions, messages, documents, scenarios })
+  const changes = await createChanges({ ...base, sessions, messages })
+  const pullRequests = await createPullRequests({ ...base, sessions, messages })
+  const usage = await createUsage({ ...base, sessions })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
-  return { ...base, sessions, trash, documents, answers, links, messages, fleet, code, knowledge, scenarios, triggers }
+  return {
+    ...base,
+    sessions,
+    trash,
+    documents,
+    answers,
+    links,
+    messages,
+    fleet,
+    code,
+    knowledge,
+    scenarios,
+    triggers,
+    changes,
+    pullRequests,
+    usage,
+  }
 }

@@ -46,6 +46,7 @@ export function newRecord(
     exitCode: null,
     tabs: [],
     links: [],
+    landing: null,
     queuedMessages: 0,
     createdAt: now,
     changedAt: now,

@@ -94,7 +94,11 @@ export function createActions(services: TriggerNeeds) {
       const session = store.byId(id)
       if (!session) return { succeeded: false, output: 'Its session was deleted.' }
       const { name, status, attention, finished, inner } = session
-      if (status === 'running' || status === 'waiting' || (inner.run?.reports && messages.table.latestWaking(id)))
+      if (
+        status === 'running' ||
+        status === 'waiting' ||
+        (inner.run && (inner.run.reports || !inner.run.ready) && messages.table.latestWaking(id))
+      )
         return undefined
       if (attention && attention.kind !== 'question') return { succeeded: false, output: `${name}: ${attention.text}` }
       return {

@@ -80,7 +80,7 @@ export function createRunner(services: TriggerNeeds, runs: Runs, find: (name: st
   }
 
   function occupy(key: string, run: Promise<StoredRun>): Promise<StoredRun> {
-    const lane = {
+    const lane: { run: Promise<unknown> } = {
       run: run.catch(logFailure('Running a trigger')).then(() => lanes.get(key) === lane && lanes.delete(key)),
     }
     lanes.set(key, lane)

@@ -20,8 +20,8 @@ function live(schedule, from, hours, { asleep = [0, 0], catchUp = true } = {}) {
 test('a daily time fires once on the days when the clocks change', () => {
   const at = (cron) => ({ cron, timezone: 'America/New_York' })
   expect(live(at('0 9 * * *'), '2027-03-13T00:00Z', 48)).toEqual(['13T14:00', '14T13:00'])
-  // 02:30 does not exist on 14 March, and 01:30 comes twice on 7 November.
-  expect(live(at('30 2 * * *'), '2027-03-13T00:00Z', 60)).toEqual(['13T07:30', '14T07:30', '15T06:30'])
+  // 02:30 does not exist on 14 March, when it runs as the clocks jump, and 01:30 comes twice on 7 November.
+  expect(live(at('30 2 * * *'), '2027-03-13T00:00Z', 60)).toEqual(['13T07:30', '14T07:00', '15T06:30'])
   expect(live(at('30 1 * * *'), '2027-11-06T00:00Z', 60)).toEqual(['06T05:30', '07T05:30', '08T06:30'])
 })
 

@@ -9,7 +9,16 @@ import { records } from '../platform/records'
 export function newWorktree(
   fields: Pick<Worktree, 'projectId' | 'kind' | 'name' | 'path'> & Partial<Worktree>,
 ): Worktree {
-  const unset = { branch: null, base: null, includedIn: null, changes: null, missing: false, port: null, setup: null }
+  const unset = {
+    branch: null,
+    base: null,
+    includedIn: null,
+    changes: null,
+    conflicts: [],
+    missing: false,
+    port: null,
+    setup: null,
+  }
   return { id: newId(), ...unset, createdAt: new Date().toISOString(), ...fields }
 }
 

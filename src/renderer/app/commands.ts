@@ -27,6 +27,7 @@ import {
   ListChecks,
   Users,
   Zap,
+  GitPullRequest,
   type LucideIcon,
 } from 'lucide-react'
 import { editTrigger, openAutomations, openScenarios } from '../automations/automations-state'
@@ -80,6 +81,7 @@ export const commands = {
   triggers: { title: 'Run, pause or edit a trigger', icon: Zap, run: () => openDialog('triggers') },
   scenarios: { title: 'Scenarios', icon: Users, run: openScenarios },
   'scenario-file': { title: 'Start a scenario from a file', icon: Users, run: () => openDialog('scenario-file') },
+  'pull-requests': { title: 'Pull requests', icon: GitPullRequest, run: () => navigate({ screen: 'pull-requests' }) },
   'next-attention': { title: 'Next needing you', icon: BellRing, key: 'J', run: openNextNeedingYou },
   palette: { title: 'Commands', icon: CommandIcon, key: 'K', run: togglePalette },
   find: { title: 'Find in terminal', icon: Search, key: 'F', available: inSession, run: findInTerminal },

@@ -23,6 +23,7 @@ export type ScreenName =
   | 'fleet-map'
   | 'tasks'
   | 'automations'
+  | 'pull-requests'
   | 'settings'
 export type DialogName =
   | 'new-session'
@@ -41,6 +42,8 @@ export type DialogName =
   | 'pull'
   | 'triggers'
   | 'scenario-file'
+  | 'pull-request'
+  | 'land'
   | 'confirm'
 
 export const screens: Record<ScreenName, ComponentType> = {
@@ -52,6 +55,7 @@ export const screens: Record<ScreenName, ComponentType> = {
   'fleet-map': deferred(async () => (await import('../fleet/fleet-map')).FleetMap),
   tasks: deferred(async () => (await import('../tasks/tasks-screen')).TasksScreen),
   automations: deferred(async () => (await import('../automations/automations-screen')).AutomationsScreen),
+  'pull-requests': deferred(async () => (await import('../pull-requests/pull-requests-screen')).PullRequestsScreen),
   settings: SettingsScreen,
 }
 
@@ -72,5 +76,7 @@ export const dialogs: Record<DialogName, ComponentType> = {
   pull: PullDocuments,
   triggers: deferred(async () => (await import('../automations/trigger-picker')).TriggerPicker),
   'scenario-file': deferred(async () => (await import('../automations/scenario-file')).ScenarioFile),
+  'pull-request': deferred(async () => (await import('../pull-requests/create-pull-request')).CreatePullRequest),
+  land: deferred(async () => (await import('../landing/land-dialog')).LandDialog),
   confirm: Confirm,
 }

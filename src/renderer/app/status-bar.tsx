@@ -1,6 +1,7 @@
 import clsx from 'clsx'
 import { useEngine, useEngineState } from '../engine/store'
 import { Key } from '../ui/text'
+import { UsageTotals } from '../usage/usage-totals'
 import { commands, runCommand } from './commands'
 import { shortcutLabel } from './shortcuts'
 
@@ -16,6 +17,7 @@ export function StatusBar() {
       </span>
       <span>{total === 1 ? '1 session' : `${total} sessions`}</span>
       {running > 0 && <span>{running} running</span>}
+      <UsageTotals />
       <span className="ml-auto flex h-full">
         {(['next-attention', 'palette'] as const).map((name) => (
           <button key={name} className="flex items-center gap-1.5 px-2 hover:text-ink" onClick={() => runCommand(name)}>

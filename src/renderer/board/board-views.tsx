@@ -4,6 +4,7 @@ import { Segments } from '../ui/segments'
 
 const VIEWS: { value: ScreenName; label: string }[] = [
   { value: 'board', label: 'Sessions' },
+  { value: 'pull-requests', label: 'Pull requests' },
   { value: 'fleet-map', label: 'Fleet map' },
 ]
 

@@ -19,6 +19,8 @@ import { useUnreadyWorktree } from '../worktrees/worktree-state'
 import { LinkChips } from '../links/link-chips'
 import { useLinkDragAndDrop } from '../links/drag-and-drop'
 import { MessageChips } from '../messages/message-chips'
+import { LandingChips } from '../landing/landing-chips'
+import { PullRequestChip } from '../pull-requests/pull-request-chip'
 
 interface CardProps {
   session: Session
@@ -95,6 +97,8 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
         {unready?.missing && !attention && <Chip icon={FolderX}>Folder missing</Chip>}
         <SessionTaskChip session={session} />
         <LinkChips session={session} />
+        <LandingChips session={session} />
+        <PullRequestChip session={session} />
         <MessageChips session={session} />
         <SessionChips session={session} />
         {parent && <Chip icon={CornerDownRight}>from {parent}</Chip>}

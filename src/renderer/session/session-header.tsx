@@ -7,6 +7,7 @@ import { lookOf, StatusIcon } from '../sessions/status'
 import { IconButton } from '../ui/button'
 import { ScreenHeader, Title } from '../ui/layout'
 import { togglePanel, usePanel } from './panel-state'
+import { UsageChip } from '../usage/usage-chip'
 
 export function SessionHeader({ session }: { session: Session }) {
   const base = useEngineState(({ worktrees }) => worktrees.find(({ id }) => id === session.worktreeId)?.base)
@@ -26,6 +27,7 @@ export function SessionHeader({ session }: { session: Session }) {
           {base && ` · from ${base}`}
         </span>
       </p>
+      <UsageChip session={session} />
       {sessionActions(session)
         .filter(({ buttonOn }) => buttonOn?.includes('header'))
         .map((action) => (

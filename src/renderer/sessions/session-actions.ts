@@ -6,6 +6,8 @@ import {
   GitBranch,
   GitFork,
   Pencil,
+  GitMerge,
+  GitPullRequest,
   Link,
   Play,
   ScrollText,
@@ -26,7 +28,7 @@ import { engineState } from '../engine/store'
 import { deleteSessions } from '../trash/trash-actions'
 import { copy } from '../ui/clipboard'
 import { remedies } from '../worktrees/worktree-actions'
-import { setupLog, unreadyWorktree } from '../worktrees/worktree-state'
+import { findWorktree, setupLog, unreadyWorktree } from '../worktrees/worktree-state'
 
 export interface SessionAction extends Omit<Command, 'available'> {
   applies?: boolean
@@ -67,6 +69,10 @@ export function sessionActions(session: Session): SessionAction[] {
   const isStopped = status === 'stopped'
   const unready = unreadyWorktree(engineState(), worktreeId)
   const isOriginal = !unready && session.mirrorOf === null
+  const hasChanges =
+    isOriginal &&
+    session.landing?.state !== 'landed' &&
+    Boolean(findWorktree(engineState(), worktreeId)?.changes?.files)
   const actions: SessionAction[] = [
     ...remedies(unready).map((action): SessionAction => ({ ...action, buttonOn: ['card'] })),
     {
@@ -108,7 +114,22 @@ export function sessionActions(session: Session): SessionAction[] {
       cardKey: 'V',
       run: () => openDialog('reviewer', id),
     },
-    { title: 'Link a worktree', icon: Link, cardKey: 'L', run: () => openDialog('link', id) },
+    {
+      title: 'Land',
+      icon: GitMerge,
+      applies: hasChanges && status !== 'running' && status !== 'waiting',
+      buttonOn: session.finished ? ['card', 'header'] : ['header'],
+      cardKey: 'L',
+      run: () => openDialog('land', id),
+    },
+    {
+      title: 'Pull request',
+      icon: GitPullRequest,
+      applies: isOriginal && branch !== null,
+      cardKey: 'P',
+      run: () => openDialog('pull-request', id),
+    },
+    { title: 'Link a worktree', icon: Link, cardKey: 'W', run: () => openDialog('link', id) },
     { title: 'Stop', icon: Square, applies: !isStopped, buttonOn: ['header'], run: () => stop(session) },
     {
       title: 'Editor',

@@ -17,6 +17,10 @@ import { codeOperations } from './code'
 import { kbSharingOperations } from './kb-sharing'
 import { triggerOperations } from './triggers'
 import { scenarioOperations } from './scenarios'
+import { changeOperations } from './changes'
+import { landingOperations } from './landing'
+import { pullRequestOperations } from './pull-requests'
+import { usageOperations } from './usage'
 
 /** Every operation of the engine. Clients import only the types below, which keeps zod out of their start-up. */
 export const contract = {
@@ -37,6 +41,10 @@ export const contract = {
   ...kbSharingOperations,
   ...triggerOperations,
   ...scenarioOperations,
+  ...changeOperations,
+  ...landingOperations,
+  ...pullRequestOperations,
+  ...usageOperations,
   ...systemOperations,
 }
 

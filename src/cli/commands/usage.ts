@@ -1,0 +1,3 @@
+import type { SennitCommand } from '../command'
+
+export function register(_program: SennitCommand): void {}

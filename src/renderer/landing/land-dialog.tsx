@@ -1,0 +1,3 @@
+export function LandDialog() {
+  return null
+}

@@ -1,0 +1,3 @@
+export function CreatePullRequest() {
+  return null
+}

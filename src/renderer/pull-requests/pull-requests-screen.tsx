@@ -1,0 +1,3 @@
+export function PullRequestsScreen() {
+  return null
+}

@@ -1,0 +1,3 @@
+export function UsageTotals() {
+  return null
+}

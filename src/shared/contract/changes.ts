@@ -1,0 +1,3 @@
+export type CheckpointChange = { type: 'changes:changed' }
+
+export const changeOperations = {}

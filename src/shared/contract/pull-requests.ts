@@ -1,0 +1,3 @@
+export type PullRequestChange = { type: 'pull-requests:changed' }
+
+export const pullRequestOperations = {}

@@ -1,0 +1,3 @@
+export type UsageChange = { type: 'usage:changed' }
+
+export const usageOperations = {}
