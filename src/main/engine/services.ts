@@ -54,7 +54,7 @@ export async function createServices(platform: Platform, origin: string) {
   const code = createCodeIndex(platform)
   const knowledge = createKnowledge({ ...base, sessions, code })
   const fleet = createFleet({ ...base, sessions })
-  const scenarios = await createScenarios({ ...base, sessions, trash, messages })
+  const scenarios = await createScenarios({ ...base, sessions, trash })
   const triggers = createTriggers({ ...base, sessions, messages, documents, scenarios })
   const changes = await createChanges({ ...base, sessions, messages })
   const pullRequests = await createPullRequests({ ...base, sessions, messages })

@@ -37,6 +37,10 @@ const PRESENTERS: { [Name in OperationName]?: (output: Output<Name>) => unknown 
   'session.stop': brief,
   'session.list': (sessions) => sessions.map(brief),
   'session.wait': (sessions) => sessions.map(brief),
+  'scenario.start': ({ name, members }) => ({
+    name,
+    members: members.map(({ role, session }) => ({ role, ...(session && brief(session)) })),
+  }),
   'session.setSummary': () => 'Set.',
   'link.add': () => 'Linked.',
   'worktree.create': ({ path, branch, setup }) => ({ path, branch, setup }),

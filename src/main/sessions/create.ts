@@ -1,24 +1,25 @@
-import { rm } from 'node:fs/promises'
-import { join } from 'node:path'
 import type { ValidInput } from '../../shared/contract'
 import { SennitError } from '../../shared/errors'
 import { MAX_NAME_LENGTH, nameProblem } from '../../shared/session'
 import type { Caller } from '../platform/handlers'
 import { freshName } from '../worktrees/fresh-name'
 import { repoConfig } from '../worktrees/repo-config'
+import { togetherCreator } from './create-together'
 import { checkDelegation, refuseOrchestratorName, widthOf } from './delegation'
 import type { Launcher } from './launcher'
 import { nameFromPrompt } from './names'
-import { newRecord, type Choices } from './new-record'
+import { newRows } from './new-rows'
+import type { Choices } from './new-record'
 import { placeChooser, type Place } from './place'
 import type { SessionRecord } from './record'
 import type { SessionNeeds } from './sessions'
 import type { SessionStore } from './store'
 
-type Request = ValidInput<'session.create'> & Partial<Pick<Choices, 'origin'>>
+export type Request = ValidInput<'session.create'> & Partial<Pick<Choices, 'origin'>>
 
 export function sessionCreator(services: SessionNeeds & { store: SessionStore; launcher: Launcher }) {
-  const { db, config, paths, store, projects, worktrees, setup, agents, launcher, terminals } = services
+  const { db, config, store, worktrees, setup, agents, launcher } = services
+  const rows = newRows(services)
   const choosePlace = placeChooser(services)
   /** Names of sessions that are being made and have no row yet. */
   const reserved = new Set<string>()
@@ -78,25 +79,12 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
     const draft = await place.make(choices.name)
     let session: SessionRecord | undefined
     try {
-      session = db.transaction(() => {
-        const [worktree, ...included] = draft.keep()
-        const includes = included.map(({ projectId, path }) => ({
-          name: projects.get(projectId ?? '')?.name ?? '',
-          path,
-        }))
-        const record = newRecord({ ...choices, includes }, worktree)
-        store.add(record)
-        return record
-      })()
+      session = db.transaction(() => rows.add(choices, draft.keep()))()
       const source = store.byId(session.forkOf ?? '')?.worktreeId
       if (draft.paths.length > 0) await setup.begin(session.worktreeId, caller, source)
       return await launcher.start(session.id)
     } catch (error) {
-      if (session) {
-        store.remove(session)
-        await terminals.remove(session.id)
-        await rm(join(paths.sessions, session.id), { recursive: true, force: true })
-      }
+      if (session) await rows.takeBack([session])
       await draft.undo()
       throw error
     }
@@ -121,7 +109,8 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
     }
   }
 
-  async function createIn(place: Place, request: Request, caller: Caller, source?: SessionRecord) {
+  /** Makes nothing, but holds the name until `release`. */
+  async function choose(place: Place, request: Request, caller: Caller, source?: SessionRecord) {
     const chosen = await chooseAgent(request, caller, place.repo)
     if (caller.kind === 'agent') checkRoom(store.get(caller.session))
     const origin = source ?? store.byId(place.mirrorOf ?? '')
@@ -147,10 +136,19 @@ export function sessionCreator(services: SessionNeeds & { store: SessionStore; l
       forkedConversation: agents.find(chosen.agent)?.canFork ? own : null,
     }
     reserved.add(name.toLowerCase())
-    return startWithOthers(choices, place, caller).finally(() => reserved.delete(name.toLowerCase()))
+    return choices
+  }
+
+  const release = (name: string) => reserved.delete(name.toLowerCase())
+
+  async function createIn(place: Place, request: Request, caller: Caller, source?: SessionRecord) {
+    const choices = await choose(place, request, caller, source)
+    return startWithOthers(choices, place, caller).finally(() => release(choices.name))
   }
 
   return {
+    createTogether: togetherCreator({ ...services, choosePlace, choose, release }),
+
     create: async (request: Request, caller: Caller) =>
       createIn(
         await choosePlace({ ...request, repo: request.repo ?? caller.cwd }, store.byId(caller.session ?? '')),

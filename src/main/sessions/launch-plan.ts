@@ -10,7 +10,7 @@ import type { SessionNeeds } from './sessions'
 import type { SessionStore } from './store'
 import { confine } from './mirror/confine'
 import type { SessionRecord } from './record'
-import { sessionVariables } from './variables'
+import { manifestPath, sessionVariables } from './variables'
 
 export type Program = Omit<SpawnRequest, 'id' | 'run'>
 
@@ -35,6 +35,7 @@ export async function planLaunch(
     ...(await sessionVariables(services.setup, session)),
     SENNIT_TOKEN: inner.token,
     SENNIT_HOOK_URL: hookUrl,
+    ...(session.origin?.scenario && { SENNIT_SCENARIO_MANIFEST: manifestPath(paths, id) }),
   })
   const conversation = conversationOf(session)
   const included = session.includes.map(({ path }) => path)

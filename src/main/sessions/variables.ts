@@ -1,5 +1,7 @@
+import { join } from 'node:path'
 import type { Session } from '../../shared/session'
 import type { Variables } from '../platform/inherited-environment'
+import type { Paths } from '../platform/paths'
 import type { Setup } from '../worktrees/setup/setup'
 import { worktreeVariables } from '../worktrees/setup/variables'
 
@@ -11,3 +13,6 @@ export async function sessionVariables(setup: Setup, session: Session): Promise<
     SENNIT_SESSION_NAME: session.name,
   }
 }
+
+/** Where a member of a scenario finds its manifest. A mirror can see this folder too. */
+export const manifestPath = (paths: Paths, sessionId: string) => join(paths.sessions, sessionId, 'scenario.json')

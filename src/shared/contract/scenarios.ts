@@ -30,6 +30,7 @@ export const scenarioOperations = {
   'scenario.start': operation({
     description: 'Start every session of a scenario, or none. For people and the orchestrator.',
     access: 'unconfined',
+    tool: 'start_scenario',
     input: z.strictObject({
       source: path.describe("A TOML file's absolute path, or the name of a ready scenario"),
       goal: prompt.optional().describe("Replaces the file's"),
@@ -59,7 +60,7 @@ export const scenarioOperations = {
     output: shape<Scenario>(),
   }),
   'scenario.stop': operation({
-    description: 'Stop every member.',
+    description: 'Stop every member, and the sessions that they started.',
     access: 'unconfined',
     input: one,
     output: shape<Scenario>(),

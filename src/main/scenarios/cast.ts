@@ -1,0 +1,46 @@
+import type { ValidInput } from '../../shared/contract'
+import { prompt } from '../../shared/contract/fields'
+import { SennitError } from '../../shared/errors'
+import { nameProblem } from '../../shared/session'
+import { memberCalled, type Definition, type Member } from './definition'
+
+type Given = Omit<ValidInput<'scenario.start'>, 'source'>
+
+export const memberName = ({ scenario }: Definition, run: string, name: string) =>
+  scenario.repeatable ? `${run}-${name}` : name
+
+function missing(what: string, option: string, name: string): never {
+  throw new SennitError('invalid-input', `${name} needs ${what}.`, { hint: `Give it with ${option}.` })
+}
+
+/** The members of one run, with their final names and tasks. The same arguments always give the same members. */
+export function castOf(definition: Definition, run: string, given: Given): Member[] {
+  const { scenario, sessions } = definition
+  const goal = given.goal?.trim() || scenario.goal
+  const values: Record<string, () => string> = {
+    scenario: () => run,
+    goal: () => goal ?? missing('a goal', '--goal', scenario.name),
+    session: () => given.session ?? missing('a session to look at', '--session', scenario.name),
+  }
+  // One pass, so that a goal which mentions a placeholder stays as written. Other braces are the task's own.
+  const fill = (text?: string) =>
+    text?.replaceAll(/\{(scenario|goal|session)\}/g, (_, key: string) => values[key]?.() ?? '')
+
+  return sessions.map((member) => {
+    const name = memberName(definition, run, member.name)
+    const task = fill(member.task)
+    const problem = nameProblem(name) ?? prompt.optional().safeParse(task).error?.issues[0]?.message
+    if (problem) throw new SennitError('invalid-input', `${name} cannot be started, for its name or task: ${problem}`)
+    const sibling = memberCalled(sessions, member.mirror)
+    const needsRepo = !member.mirror && !member.no_repo
+    return {
+      ...member,
+      name,
+      task,
+      mirror: sibling ? memberName(definition, run, sibling.name) : fill(member.mirror),
+      repo: needsRepo ? (member.repo ?? given.repo) : undefined,
+      agent: member.agent ?? given.agent,
+      permissions: member.permissions ?? given.permissions,
+    }
+  })
+}
