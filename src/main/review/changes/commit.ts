@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { SennitError } from '../../../shared/errors'
+import type { Git } from '../../platform/git'
+import { gitFoldersOf } from '../../worktrees/git-folders'
+
+const UNDER_WAY = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+}
+
+export async function refuseMidConflict(git: Git, checkout: string): Promise<void> {
+  const [[folder = ''], unmerged] = await Promise.all([
+    gitFoldersOf(git, checkout),
+    git(checkout, ['ls-files', '--unmerged']),
+  ])
+  const underWay = Object.entries(UNDER_WAY).find(([file]) => existsSync(join(folder, file)))?.[1]
+  if (!underWay && !unmerged) return
+  throw new SennitError('conflict', `${checkout} is in the middle of a ${underWay ?? 'conflict'}.`, {
+    hint: 'Finish or abort it there first. `git status` says how.',
+  })
+}
+
+/**
+ * Commits everything in a checkout, as the user and with their hooks, and returns the commit. Nested repositories
+ * stay out, since git would record only a pointer to each.
+ */
+export async function commitAll(git: Git, checkout: string, message: string): Promise<string> {
+  await refuseMidConflict(git, checkout)
+  const untracked = await git(checkout, ['ls-files', '--others', '--exclude-standard', '-z'])
+  const nested = untracked.split('\0').flatMap((path) => (path.endsWith('/') ? `:(exclude,literal)${path}` : []))
+  await git(checkout, ['add', '--all', '--', '.', ...nested])
+  if ((await git.run(checkout, ['diff-index', '--cached', '--quiet', 'HEAD', '--'])).code === 0) {
+    throw new SennitError('not-found', `There is nothing to commit in ${checkout}.`)
+  }
+  const { code, stdout, stderr } = await git.run(checkout, ['commit', '--quiet', '--file=-'], {
+    hooks: true,
+    input: message,
+  })
+  if (code === 0) return git(checkout, ['rev-parse', 'HEAD'])
+  const said = (stderr || stdout.toString().trim()).slice(-2000) || 'a hook refused it.'
+  throw new SennitError('git-failed', `The commit failed in ${checkout}: ${said}`, {
+    hint: 'The changes are still there, staged.',
+  })
+}
