@@ -82,8 +82,23 @@ test('a fleet knows its siblings, stops and resumes as one, and starts the same 
   expect(shape(await sennit.call('scenario.start', { source: file }))).toEqual(shape(first))
 })
 
+test('an agent with hooks is briefed on its siblings, and its task stays as written', async ({ sennit }) => {
+  addPuppet(sennit, '[agents.claude]\ncommand = "hooked"\n')
+  const payload = JSON.stringify({ hook_event_name: 'SessionStart', source: 'startup', session_id: 'one' })
+  sennit.program('hooked', `#!/bin/sh\necho '${payload}' | sennit hook > ${sennit.root}/reply\nexec cat\n`)
+  for (const name of ['api', 'worker']) sennit.repo(name)
+  const source = fleet(sennit, 'no_repo = true\nagent = "claude"\nrole = "tester"\ntask = "Test it"')
+  const { members } = await sennit.call('scenario.start', { source })
+  expect(members[2].session.prompt).toBe('Test it')
+  const reply = await until(() => JSON.parse(readFileSync(join(sennit.root, 'reply'), 'utf8')))
+  expect(reply.hookSpecificOutput.additionalContext).toMatch(
+    /role: tester.\nIts goal: Ship batches\n.*send_message.*\n- api: API developer, on branch api\n- worker/,
+  )
+})
+
 test('when the third member fails or the engine dies, nothing is left and no agent ran', async ({ sennit, repo }) => {
-  addPuppet(sennit, '[agents.absent]\n')
+  const cannotLaunch = '[agents.opencode]\ncommand = "puppet"\nenv = { OPENCODE_CONFIG_CONTENT = "{" }\n'
+  addPuppet(sennit, `[agents.absent]\n${cannotLaunch}`)
   const repos = [repo, sennit.repo('worker'), sennit.repo('web')]
   onCheckout(repos[2], 'echo refused by hook >&2; exit 1')
   const failures = {
@@ -93,6 +108,7 @@ test('when the third member fails or the engine dies, nothing is left and no age
     'repo = "~/Code/nowhere"': /because of third: .*nowhere/,
     'repo = "~/Code/api"\nbase = "mian"': /because of third: .*mian/,
     'no_repo = true\nagent = "absent"': /because of third: .*absent/,
+    'no_repo = true\nagent = "opencode"': /because of third: .*(JSON|OPENCODE_CONFIG_CONTENT)/,
     'repo = "~/Code/web"': /because of third: [^]*refused by hook/,
   }
   for (const [third, message] of Object.entries(failures)) {
