@@ -13,6 +13,7 @@ interface Options extends JsonOption {
   repo?: string
   stopped?: boolean
   done?: boolean
+  landed?: boolean
   stale?: number
   dryRun?: boolean
   force?: boolean
@@ -24,10 +25,16 @@ function consequence(sessions: Session[]): string {
 }
 
 async function deleteSessions(names: string[], options: Options): Promise<void> {
-  const filters = { repo: options.repo, stopped: options.stopped, done: options.done, staleMs: options.stale }
+  const filters = {
+    repo: options.repo,
+    stopped: options.stopped,
+    done: options.done,
+    landed: options.landed,
+    staleMs: options.stale,
+  }
   if (names.length === 0 && Object.values(filters).every((value) => value === undefined)) {
     throw new SennitError('invalid-input', 'Nothing says which sessions to delete.', {
-      hint: 'Name them, or give --repo, --stopped, --done or --stale.',
+      hint: 'Name them, or give --repo, --stopped, --done, --landed or --stale.',
     })
   }
   const { sessions, hint } = await call('session.select', { ...filters, ...(names.length > 0 && { sessions: names }) })
@@ -64,6 +71,7 @@ export function register(program: SennitCommand): void {
     .option('--repo <repo>', "only those of this repository: a path or a project's name", repo)
     .option('--stopped', 'only those with no process, sparing any that a reboot cut off')
     .option('--done', 'only those that have finished')
+    .option('--landed', 'only those that have landed and done nothing since')
     .option('--stale <duration>', 'only those with no input, output or change of state for this long', duration)
     .option('--dry-run', 'list them, and delete nothing')
     .option('-f, --force', 'do not ask')

@@ -111,6 +111,7 @@ export function registerWorking(kb: SennitCommand): void {
     .option('--agent <agent>', 'default: default_agent')
     .option('--model <model>', "default: the agent's own setting")
     .addOption(new Option('--permissions <mode>', 'what the agents may do without asking').choices(PERMISSIONS))
+    .option('--land', 'commit and land each task as it finishes')
     .option('--background', 'return at once')
     .option('--stop', 'hand out no more')
     .example('sennit kb dispatch --max 4')

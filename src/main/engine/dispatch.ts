@@ -29,6 +29,7 @@ import { triggersHandlers } from '../triggers/handlers'
 import { changesHandlers } from '../review/changes/handlers'
 import { pullRequestsHandlers } from '../review/pull-requests/handlers'
 import { usageHandlers } from '../review/usage/handlers'
+import { landingHandlers } from '../review/landing/handlers'
 
 /** Runs an operation for any transport. It rejects only with a `SennitError`. */
 export type Dispatch = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
@@ -65,6 +66,7 @@ export function createDispatch(services: Services, tokens: Tokens, exit: () => v
     ...changesHandlers(services),
     ...pullRequestsHandlers(services),
     ...usageHandlers(services),
+    ...landingHandlers(services),
     ...demoHandlers(services),
   } satisfies Handlers
 

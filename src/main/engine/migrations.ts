@@ -11,6 +11,7 @@ import { triggersSchema } from '../triggers/runs'
 import { changesSchema } from '../review/changes/changes'
 import { pullRequestsSchema } from '../review/pull-requests/pull-requests'
 import { usageSchema } from '../review/usage/usage'
+import { landingsSchema } from '../review/landing/landings'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */
 export const migrations = [
@@ -28,5 +29,6 @@ export const migrations = [
     changesSchema,
     pullRequestsSchema,
     usageSchema,
+    landingsSchema,
   ].join('\n'),
 ]

@@ -21,6 +21,7 @@ import { createTriggers } from '../triggers/triggers'
 import { createChanges } from '../review/changes/changes'
 import { createPullRequests } from '../review/pull-requests/pull-requests'
 import { createUsage } from '../review/usage/usage'
+import { createLandings } from '../review/landing/landings'
 
 export type Services = Awaited<ReturnType<typeof createServices>>
 
@@ -59,6 +60,7 @@ export async function createServices(platform: Platform, origin: string) {
   const changes = await createChanges({ ...base, sessions, messages })
   const pullRequests = await createPullRequests({ ...base, sessions, messages })
   const usage = await createUsage({ ...base, sessions })
+  const landings = createLandings({ ...base, sessions, messages, knowledge })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
   return {
@@ -77,5 +79,6 @@ export async function createServices(platform: Platform, origin: string) {
     changes,
     pullRequests,
     usage,
+    landings,
   }
 }

@@ -1,5 +1,78 @@
-import type { Session } from '../../shared/session'
+import { CircleX, GitMerge, Hourglass, TriangleAlert } from 'lucide-react'
+import { useShallow } from 'zustand/react/shallow'
+import type { EngineState } from '../../shared/events'
+import type { Landing, Session } from '../../shared/session'
+import { openDialog } from '../app/navigation'
+import { call } from '../engine/connection'
+import { engineState, useEngineState } from '../engine/store'
+import { deleteSessions } from '../trash/trash-actions'
+import { Button } from '../ui/button'
+import { Chip } from '../ui/text'
+import { attempt, toast } from '../ui/toasts'
 
-export function LandingChips(_props: { session: Session }) {
-  return null
+const LABELS: Record<Landing['state'], string> = {
+  queued: 'Waiting to land',
+  checking: 'Landing',
+  landed: 'Landed',
+  conflict: 'Not landed: conflict',
+  'check-failed': 'Not landed: check failed',
+  refused: 'Not landed',
+}
+
+const conflictsOf = ({ worktrees }: EngineState, { worktreeId, mirrorOf }: Session) =>
+  mirrorOf
+    ? []
+    : worktrees.flatMap(({ id, includedIn, conflicts }) =>
+        conflicts.length > 0 && (includedIn ?? id) === worktreeId ? conflicts : [],
+      )
+
+function nameOf(worktreeId: string | null): string {
+  const { worktrees, sessions } = engineState()
+  const leader = worktrees.find(({ id }) => id === worktreeId)?.includedIn ?? worktreeId
+  return sessions.find((session) => session.worktreeId === leader)?.name ?? 'its base'
+}
+
+async function tell({ id, name }: Session): Promise<void> {
+  await call('conflict.tell', { session: id })
+  toast({ text: `Told ${name} of its conflicts.` })
+}
+
+export function LandingChips({ session }: { session: Session }) {
+  const conflicts = useEngineState(useShallow((state) => conflictsOf(state, session)))
+  const { landing } = session
+  const isUnderWay = landing?.state === 'queued' || landing?.state === 'checking'
+  return (
+    <>
+      {landing && (
+        <button
+          title={landing.text}
+          className="flex max-w-full"
+          onClick={(event) => (event.stopPropagation(), openDialog('land', session.id))}
+        >
+          <Chip icon={landing.state === 'landed' ? GitMerge : isUnderWay ? Hourglass : CircleX}>
+            {LABELS[landing.state]}
+          </Chip>
+        </button>
+      )}
+      {landing?.state === 'landed' && (
+        <Button small onClick={(event) => (event.stopPropagation(), attempt(() => deleteSessions([session])))}>
+          Clean up
+        </Button>
+      )}
+      {conflicts.map(({ worktreeId, files }, index) => (
+        <button
+          key={index}
+          title={`${files.join('\n')}\n\nClick to tell ${session.name}`}
+          className="flex w-full items-start gap-1.5 rounded-md bg-danger/10 px-1.5 py-1 text-left text-xs"
+          onClick={(event) => (event.stopPropagation(), attempt(() => tell(session)))}
+        >
+          <TriangleAlert className="mt-0.5 size-3 text-danger" />
+          <span className="line-clamp-2 flex-1">
+            Conflicts with {nameOf(worktreeId)} in {files.join(', ')}
+          </span>
+          <span className="shrink-0 font-medium underline">Tell it</span>
+        </button>
+      ))}
+    </>
+  )
 }

@@ -8,7 +8,7 @@ import { NO_INPUT, useAnswer } from '../engine/use-answer'
 import { AgentFields, useChosenAgent } from '../new-session/session-options'
 import { useDraft } from '../new-session/draft'
 import { Button, IconButton } from '../ui/button'
-import { Field, Input } from '../ui/fields'
+import { Field, Input, Switch } from '../ui/fields'
 import { FormDialog } from '../ui/form-dialog'
 import { Banner } from '../ui/layout'
 import { attempt } from '../ui/toasts'
@@ -18,10 +18,11 @@ import { openTasks, useTasksProject } from './tasks-state'
 export function StartDispatch() {
   const project = useTasksProject()
   const [max, setMax] = useState('3')
+  const [land, setLand] = useState(false)
   const { agent, input, warning } = useChosenAgent()
   if (!project) return null
   const start = async () => {
-    await call('dispatch.start', { repo: project.path, max: Number(max), ...input })
+    await call('dispatch.start', { repo: project.path, max: Number(max), land, ...input })
     useDraft.setState({ permissions: '' })
     openTasks({ view: 'board' })
   }
@@ -45,6 +46,10 @@ export function StartDispatch() {
         </Field>
         <AgentFields agent={agent} />
       </div>
+      <label htmlFor="land" className="flex items-center gap-2">
+        <Switch id="land" checked={land} onCheckedChange={setLand} />
+        Commit and land each task as it finishes
+      </label>
     </FormDialog>
   )
 }

@@ -47,6 +47,7 @@ export const kbWorkOperations = {
     access: 'people',
     input: inProject.extend({
       max: z.int().min(1).max(50).default(3),
+      land: z.boolean().default(false).describe('Commit and land each task as it finishes'),
       agent: word.optional(),
       model: word.optional(),
       permissions: z.enum(PERMISSIONS).optional(),

@@ -24,6 +24,7 @@ export const trashOperations = {
       repo: repoRef.optional(),
       stopped: z.boolean().optional().describe('Spares those that a reboot cut off'),
       done: z.boolean().optional(),
+      landed: z.boolean().optional(),
       staleMs: z.number().positive().optional().describe('No input, output or change of state for this long'),
     }),
     /** `hint` says what to try when nothing matched. */

@@ -15,8 +15,11 @@ import type { Claims } from '../claims'
 import type { Libraries } from '../libraries'
 import type { Library } from '../library'
 import type { SessionTasks } from './session-tasks'
+import type { Session } from '../../../shared/session'
 
 export const dispatchSchema = recordTable('dispatches')
+
+const MOST_LANDINGS = 3
 
 type Task = TaskDispatch['tasks'][number]
 type Run = TaskDispatch & { id: string; repo: string; choices: Omit<ValidInput<'dispatch.start'>, 'repo' | 'max'> }
@@ -32,6 +35,25 @@ export function createDispatcher(
   const runs = records<Run>(db, 'dispatches')
   const inOrder = keyedQueue()
   const due = new Set<string>()
+  /** By session: how often it has been landed, and whether that is under way. */
+  const landings = new Map<string, { attempts: number; isUnderWay: boolean }>()
+  let land: ((session: Session) => Promise<unknown>) | undefined
+
+  /** A conflict or a failed check goes back to the agent, which then comes to review again. */
+  function landed(projectId: string, task: Task): Task {
+    const session = store.find(task.sessionName ?? '')
+    if (task.state !== 'review' || !session || !land) return task
+    const { id, status, landing } = session
+    const { attempts = 0, isUnderWay = false } = landings.get(id) ?? {}
+    if (isUnderWay || status === 'running' || status === 'waiting') return { ...task, state: 'working' }
+    if (attempts >= MOST_LANDINGS || (attempts > 0 && landing))
+      return { ...task, state: 'failed', reason: landing?.text.split('\n')[0] ?? 'It would not land.' }
+    landings.set(id, { attempts: attempts + 1, isUnderWay: true })
+    void land(session).finally(
+      () => (landings.set(id, { attempts: attempts + 1, isUnderWay: false }), stepSoon(projectId)),
+    )
+    return { ...task, state: 'working' }
+  }
 
   function save(run: Run): TaskDispatch {
     if (!isDeepStrictEqual(run, runs.get(run.id)))
@@ -62,7 +84,7 @@ export function createDispatcher(
     )
   }
 
-  async function startOn({ repo, choices }: Run, slug: string): Promise<Task | null> {
+  async function startOn({ repo, choices: { land: _land, ...choices } }: Run, slug: string): Promise<Task | null> {
     const name = freshName(nameFromPrompt(basename(slug)) ?? 'task', (option) => store.find(option) !== undefined)
     try {
       await create({ name, repo, task: slug, ...choices }, USER)
@@ -80,6 +102,7 @@ export function createDispatcher(
     if (!run || (run.state !== 'running' && run.tasks.every(({ state }) => state === 'completed'))) return
     const library = await libraries.at(run.repo)
     run.tasks = await Promise.all(run.tasks.map((task) => standingOf(library, task)))
+    if (run.choices.land && run.state === 'running') run.tasks = run.tasks.map((task) => landed(id, task))
     const count = (state: Task['state']) => run.tasks.filter((task) => task.state === state).length
     const next = () =>
       claims.ready(library, '', run.tasks.length + 1).find(({ slug }) => run.tasks.every((task) => task.slug !== slug))
@@ -108,6 +131,8 @@ export function createDispatcher(
   for (const { id } of runs.all()) stepSoon(id)
 
   return {
+    /** Landing is a later feature's, which lends it here. */
+    landWith: (lend: (session: Session) => Promise<unknown>) => void (land = lend),
     list: () => runs.all().map(publicPart),
 
     async start(repo: string, { max, ...choices }: Omit<ValidInput<'dispatch.start'>, 'repo'>): Promise<TaskDispatch> {

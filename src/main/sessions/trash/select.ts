@@ -20,11 +20,11 @@ function lastActiveAt(session: Session, terminals: TerminalState[], logs: string
 
 export async function selectSessions(
   { sessions: { store }, projects, terminals, paths }: SessionNeeds & { sessions: Sessions },
-  { sessions: named = [], repo, stopped, done, staleMs }: ValidInput<'session.select'>,
+  { sessions: named = [], repo, stopped, done, landed, staleMs }: ValidInput<'session.select'>,
 ) {
-  if (named.length === 0 && !repo && !stopped && !done && !staleMs) {
+  if (named.length === 0 && !repo && !stopped && !done && !landed && !staleMs) {
     throw new SennitError('invalid-input', 'No session and no filter was given.', {
-      hint: 'Name sessions, or choose them with --repo, --stopped, --done or --stale.',
+      hint: 'Name sessions, or choose them with --repo, --stopped, --done, --landed or --stale.',
     })
   }
   const path = repo && (await projects.locate(repo))
@@ -34,6 +34,7 @@ export async function selectSessions(
   const sessions = pool
     .filter(({ status, stopReason }) => !stopped || (status === 'stopped' && stopReason !== 'interrupted'))
     .filter((session) => !done || columnOf(session) === 'done')
+    .filter(({ landing }) => !landed || landing?.state === 'landed')
     .filter((session) => !staleMs || Date.now() - lastActiveAt(session, states, paths.terminalLogs) >= staleMs)
   const hint = 'An agent that has finished is done, not stopped: try --done. Sessions cut off by a reboot are spared.'
   return { sessions: sessions.map(publicPart), hint: sessions.length === 0 && stopped && !done ? hint : null }

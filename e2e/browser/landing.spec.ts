@@ -1,0 +1,36 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from './window'
+
+test('both cards show a conflict, one click tells the agent, and the other lands', async ({
+  page,
+  ui,
+  sennit,
+  repo,
+}) => {
+  await ui.open()
+  for (const name of ['left', 'right']) {
+    writeFileSync(join((await ui.start(repo, name, { prompt: 'Reword it' })).worktreePath, 'README.md'), `${name}\n`)
+  }
+  await expect(ui.card('left')).toContainText('Conflicts with right in README.md')
+  await ui
+    .card('right')
+    .getByRole('button', { name: /Conflicts with left/ })
+    .click()
+  await expect(ui.card('right')).toContainText('1 queued')
+
+  await ui.tell('left', 'done')
+  await ui.button('Land', ui.card('left')).click()
+  await expect(page.getByRole('dialog')).toContainText('Merges 1 changed file into main')
+  await ui.expectAccessible()
+  await ui.button('Commit and land').click()
+  await expect(ui.card('left')).toContainText('Landed')
+  expect([readFileSync(join(repo, 'README.md'), 'utf8'), sennit.git(repo, 'log', '-1', '--format=%s')]).toEqual([
+    'left\n',
+    'Reword it',
+  ])
+  await expect(ui.card('right')).toContainText('Conflicts with its base')
+  await ui.expectAccessible()
+  await ui.button('Clean up', ui.card('left')).click()
+  await expect(ui.card('left')).toBeHidden()
+})

@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { basename, join } from 'node:path'
+import type { Session } from '../../../shared/session'
+import { fingerprint } from '../../platform/paths'
+import { MARK_VARIABLE } from '../../platform/processes'
+import { endMarked, runToEnd, type Ending } from '../../platform/run-to-end'
+import type { SessionNeeds } from '../../sessions/sessions'
+import { freshName } from '../../worktrees/fresh-name'
+import { refusalOf } from '../../worktrees/setup/commands'
+import { scriptProgram, type Script } from '../../worktrees/setup/script'
+import { bringFiles, stepsFor } from '../../worktrees/setup/steps'
+import { worktreeVariables } from '../../worktrees/setup/variables'
+import type { Move } from './move-base'
+
+const TIMEOUT_MS = 60 * 60_000
+
+/** Scratch checkouts side by side, as the session's own are. */
+export interface Scratch {
+  folder: string
+  moves: Move[]
+}
+
+const markOf = ({ folder }: Scratch) => `landing-${fingerprint(folder)}.`
+
+function checkoutsOf({ folder, moves }: Scratch): (Move & { path: string })[] {
+  const names: string[] = []
+  for (const { repo } of moves) names.push(freshName(basename(repo), (name) => names.includes(name)))
+  return moves.map((move, index) => ({ ...move, path: join(folder, names[index] ?? '') }))
+}
+
+export async function clearScratch({ git, worktrees }: SessionNeeds, scratch: Scratch): Promise<void> {
+  await endMarked(markOf(scratch))
+  if (!existsSync(scratch.folder)) return
+  await rm(scratch.folder, { recursive: true, force: true })
+  for (const { repo, path } of checkoutsOf(scratch).filter((each) => existsSync(each.repo))) {
+    await worktrees.inRepositories([repo], () =>
+      git.run(repo, ['worktree', 'remove', '--force', '--force', '--', path]),
+    )
+  }
+}
+
+/** Runs `copy`, `setup` and `check` on the merged result. Null when no repository has a check. */
+export async function checkResult(services: SessionNeeds, session: Session, scratch: Scratch): Promise<Ending | null> {
+  const { git, environment, worktrees, setup } = services
+  // From the main checkout, so that the work being checked cannot choose its own check.
+  const checkouts = checkoutsOf(scratch).map((checkout) => {
+    const { commands, obstacle } = setup.commands.read({ repo: checkout.repo, path: checkout.repo }, ['check'])
+    if (obstacle) throw refusalOf(obstacle, checkout.repo)
+    return { ...checkout, check: commands.check }
+  })
+  if (!checkouts.some(({ check }) => check)) return null
+
+  const env = { [MARK_VARIABLE]: markOf(scratch) }
+  const port = await setup.portOf(session.worktreeId)
+  const includes = session.includes.map(({ name }, index) => ({ name, path: checkouts[index + 1]?.path ?? '' }))
+  const [setups, checks]: [Script[], Script[]] = [[], []]
+  for (const { repo, path, to, check } of checkouts) {
+    const add = ['-c', 'checkout.workers=0', 'worktree', 'add', '--quiet', '--detach', '--', path, to]
+    await worktrees.inRepositories([repo], () => git(repo, add, { hooks: true, env }))
+    const steps = await stepsFor(git, setup.commands, { repo, path, source: repo })
+    if (steps.obstacle) throw refusalOf(steps.obstacle, session.name)
+    await bringFiles(git, steps, env, AbortSignal.timeout(TIMEOUT_MS))
+    const variables = { ...worktreeVariables({ worktreePath: path, repo, includes }, port), TERM: 'dumb' }
+    const script = (text: string, step: string) => ({
+      text,
+      cwd: path,
+      variables,
+      heading: `${step} of ${basename(repo)}`,
+    })
+    if (steps.script) setups.push(script(steps.script, 'Set-up'))
+    if (check) checks.push(script(check, 'Check'))
+  }
+  return runToEnd(await scriptProgram(environment, [...setups, ...checks]), {
+    mark: markOf(scratch),
+    timeoutMs: TIMEOUT_MS,
+  })
+}

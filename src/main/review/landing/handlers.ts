@@ -1,0 +1,72 @@
+import type { Conflict } from '../../../shared/contract/landing'
+import { SennitError } from '../../../shared/errors'
+import type { Session } from '../../../shared/session'
+import type { Messages } from '../../messages/messages'
+import type { Handlers } from '../../platform/handlers'
+import type { SessionNeeds, Sessions } from '../../sessions/sessions'
+import type { Landings } from './landings'
+
+export function landingHandlers({
+  projects,
+  worktrees,
+  sessions: { store },
+  messages,
+  landings,
+}: SessionNeeds & { sessions: Sessions; messages: Messages; landings: Landings }) {
+  const ownerOf = (id: string) =>
+    store.inWorktree(worktrees.byId(id)?.includedIn ?? id).find(({ mirrorOf }) => !mirrorOf)
+
+  async function conflictsOf(sessions: Session[]): Promise<Conflict[]> {
+    const groups = sessions.map(({ name, worktreeId }) => ({
+      name,
+      ids: worktrees.groupOf(worktreeId).map(({ id }) => id),
+    }))
+    await landings.radar.refresh([
+      ...new Set(groups.flatMap(({ ids }) => ids.flatMap((id) => worktrees.repoOf(worktrees.get(id)) ?? []))),
+    ])
+    const told = new Set<string | null>()
+    return groups.flatMap(({ name: session, ids }) =>
+      ids.flatMap((id) => {
+        const { conflicts, base } = worktrees.get(id)
+        const fresh = told.has(id) ? [] : conflicts.filter(({ worktreeId }) => !told.has(worktreeId))
+        told.add(id)
+        return fresh.map(({ worktreeId, files }) => ({
+          session,
+          with: worktreeId ? (ownerOf(worktreeId)?.name ?? worktreeId) : (base ?? 'its base'),
+          isBase: !worktreeId,
+          files,
+        }))
+      }),
+    )
+  }
+
+  return {
+    async 'conflict.list'({ repo, session }) {
+      const path = repo && (await projects.locate(repo))
+      return conflictsOf(
+        session ? [store.get(session)] : store.all().filter((each) => !each.mirrorOf && (!path || each.repo === path)),
+      )
+    },
+
+    async 'conflict.tell'({ session: reference }) {
+      const session = store.get(reference)
+      const lines = (await conflictsOf([session])).map(({ with: other, isBase, files }) =>
+        isBase
+          ? `Your changes conflict with ${other} in ${files.join(', ')}. Merge it into your branch.`
+          : `Your changes conflict with those of session ${other} in ${files.join(', ')}. Agree with it who changes what.`,
+      )
+      if (lines.length === 0) throw new SennitError('not-found', `${session.name} has no conflicts now.`)
+      await messages.send({ from: 'sennit', fromId: null, body: lines.join('\n') }, [session])
+      return null
+    },
+
+    'session.land': ({ sessions, ...options }, { send }) =>
+      Promise.all(
+        sessions.map(store.get).map(async (session) => {
+          const result = { session: session.name, ...(await landings.land(session, options)) }
+          await send(result)
+          return result
+        }),
+      ),
+  } satisfies Partial<Handlers>
+}

@@ -1,0 +1,161 @@
+import { realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { explain, SennitError } from '../../../shared/errors'
+import type { Landing, Session } from '../../../shared/session'
+import type { Knowledge } from '../../kb/knowledge'
+import type { Messages } from '../../messages/messages'
+import { newId } from '../../platform/ids'
+import { keyedQueue } from '../../platform/keyed-queue'
+import { logFailure } from '../../platform/log'
+import { records, recordTable } from '../../platform/records'
+import type { SessionNeeds, Sessions } from '../../sessions/sessions'
+import { checkResult, clearScratch, type Scratch } from './check'
+import { mergeOnto, partsOf, refuseUnlessLandable, type Part } from './merges'
+import { moveBase, refuseOverwrites, waitUntilFree, type Move } from './move-base'
+import { createRadar } from './radar'
+import { commitOf } from './trial-merge'
+
+export const landingsSchema = recordTable('landings')
+
+/** Each time the base moves during the check, the merge and the check are done again. */
+const MOST_ATTEMPTS = 3
+/** The git that was moving a base outlives the engine, and is left this long to finish. */
+const LEFT_OVER_GIT_MS = 3000
+
+/** Written before anything is made or moved, so that the next start can finish it or take it back. */
+type Attempt = Scratch & { id: string; sessionId: string; isChecked?: boolean }
+
+export type Landings = ReturnType<typeof createLandings>
+
+export function createLandings(
+  services: SessionNeeds & { sessions: Sessions; messages: Messages; knowledge: Knowledge },
+) {
+  const { db, git, events, paths, worktrees, surveys, messages, knowledge } = services
+  const { store } = services.sessions
+  const attempts = records<Attempt>(db, 'landings')
+  const inTurn = keyedQueue()
+  const mark = (id: string, landing: Landing | null) =>
+    store.byId(id) && store.update(id, (session) => ({ ...session, landing }))
+  const tipOf = ({ repo, base }: Move) => commitOf(git, repo, `refs/heads/${base}`)
+  const changing = (moves: Move[]) => moves.filter(({ from, to }) => from !== to)
+
+  async function landed(id: string, base: string | undefined): Promise<Landing> {
+    const session = store.byId(id)
+    if (session?.repo && session.task && knowledge.libraries.stateAt(session.repo) === 'present') {
+      const { task } = session
+      const library = await knowledge.libraries.at(session.repo)
+      await library.edit(
+        'sennit',
+        async (edit) =>
+          library.graph.get(task) &&
+          knowledge.claims.set(library, edit, library.entry(task).slug, { status: 'completed' }),
+      )
+    }
+    if (session) for (const worktree of worktrees.groupOf(session.worktreeId)) surveys.takeSoon(worktree.id)
+    return { state: 'landed', text: `Landed on ${base}.` }
+  }
+
+  /** Null when the base has moved meanwhile. */
+  async function attemptOnce(session: Session, parts: Part[]): Promise<Landing | null> {
+    const moves = await Promise.all(parts.map((part) => mergeOnto(services, part)))
+    const clash = moves.find(({ conflicts }) => conflicts)
+    if (clash)
+      return {
+        state: 'conflict',
+        text: `It conflicts with ${clash.base} in ${clash.conflicts?.slice(0, 50).join(', ')}.`,
+      }
+    const moving = changing(moves)
+    if (moving.length === 0)
+      throw new SennitError('conflict', `${session.name} has nothing that ${moves[0]?.base} lacks.`)
+    for (const move of moving) await refuseOverwrites(git, move)
+
+    const id = newId()
+    const attempt = { id, sessionId: session.id, folder: join(realpathSync(paths.home), 'landing', id), moves }
+    attempts.put(attempt)
+    try {
+      const check = await checkResult(services, session, attempt)
+      if (check && !check.succeeded)
+        return { state: 'check-failed', text: `Merged with ${moves[0]?.base}, the check ${check.how}.\n${check.tail}` }
+      for (const move of moving)
+        await waitUntilFree(git, move, () =>
+          mark(session.id, { state: 'checking', text: `Waiting for a rebase or bisect of ${move.base}.` }),
+        )
+      for (const move of moves) if ((await tipOf(move)) !== move.from) return null
+      for (const move of moving) await refuseOverwrites(git, move)
+      attempts.put({ ...attempt, isChecked: true })
+      for (const move of moving) await moveBase(git, move)
+      return await landed(session.id, moves[0]?.base)
+    } finally {
+      await clearScratch(services, attempt).catch(logFailure('Clearing up after a landing'))
+      attempts.delete(id)
+    }
+  }
+
+  async function landNow(id: string, message: string | null): Promise<Landing> {
+    const session = store.get(id)
+    refuseUnlessLandable(session)
+    mark(id, { state: 'checking', text: 'Merging and checking.' })
+    const parts = await partsOf(services, session, message)
+    for (let count = 0; count < MOST_ATTEMPTS; count++) {
+      const outcome = await attemptOnce(session, parts)
+      if (outcome) return outcome
+    }
+    throw new SennitError('conflict', `${parts[0]?.base} kept moving during the check.`, { hint: 'Land again.' })
+  }
+
+  /** One at a time in each repository. What the agent can mend goes back to it. */
+  function land(session: Session, { commit, message }: { commit: boolean; message?: string }): Promise<Landing> {
+    const { id, name, repo, task, summary } = session
+    const wording = commit ? (message ?? `${summary ?? name}${task ? `\n\n[[${task}]]` : ''}`) : null
+    mark(id, { state: 'queued', text: 'Waiting to land.' })
+    return inTurn(repo ?? '', async () => {
+      await recovered
+      const landing = await landNow(id, wording).catch((error: unknown): Landing => ({
+        state: 'refused',
+        text: explain(error),
+      }))
+      mark(id, landing)
+      if (landing.state === 'conflict' || landing.state === 'check-failed') {
+        const body = `Your branch was not landed. ${landing.text}\nMerge its base into it, put that right and commit.`
+        if (store.byId(id)) await messages.send({ from: 'sennit', fromId: null, body }, [session])
+      }
+      return landing
+    })
+  }
+
+  /** If any base has moved, the others follow. If none has, none does. */
+  async function recover(attempt: Attempt): Promise<void> {
+    if (attempt.isChecked) {
+      await delay(LEFT_OVER_GIT_MS)
+      const moving = await Promise.all(
+        changing(attempt.moves).map(async (move) => ({ ...move, tip: await tipOf(move) })),
+      )
+      if (moving.some(({ tip, to }) => tip === to)) {
+        for (const move of moving) if (move.tip === move.from) await moveBase(git, move)
+        mark(attempt.sessionId, await landed(attempt.sessionId, moving[0]?.base))
+      }
+    }
+    await clearScratch(services, attempt)
+    attempts.delete(attempt.id)
+  }
+
+  for (const { id, landing } of store.all()) {
+    if (landing?.state === 'queued' || landing?.state === 'checking')
+      mark(id, { state: 'refused', text: 'The landing was cut off when the engine ended. Land again.' })
+  }
+  const recovered = Promise.all(
+    attempts.all().map((attempt) => recover(attempt).catch(logFailure('Repairing a landing'))),
+  )
+
+  events.on((event) => {
+    if (event.type !== 'session:running' && event.type !== 'session:done') return
+    const { id, landing, pid } = event.session
+    const isOver = landing && landing.state !== 'queued' && landing.state !== 'checking'
+    // A failure stays on the card while the agent works on it.
+    if (isOver && pid && (landing.state === 'landed') === (event.type === 'session:running')) mark(id, null)
+  })
+  knowledge.dispatcher.landWith((session) => land(session, { commit: true }))
+
+  return { land, radar: createRadar(services) }
+}

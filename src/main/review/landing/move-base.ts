@@ -1,0 +1,87 @@
+import { once } from 'node:events'
+import { existsSync, lstatSync, readdirSync, watch } from 'node:fs'
+import { join } from 'node:path'
+import { SennitError } from '../../../shared/errors'
+import type { Git } from '../../platform/git'
+import { readTextFile } from '../../platform/text-file'
+import { changedFiles } from '../../worktrees/changed-files'
+import { gitFoldersOf } from '../../worktrees/git-folders'
+import { listWorktrees } from '../../worktrees/listing'
+
+/** One repository's base, from where it is to the checked result. */
+export interface Move {
+  repo: string
+  base: string
+  from: string
+  to: string
+}
+
+const LONGEST_WAIT_MS = 15 * 60_000
+
+/** The git folder of a worktree that is rebasing or bisecting the base, and would move it back when it ends. */
+async function busyWith(git: Git, { repo, base }: Move): Promise<string | undefined> {
+  const common = (await gitFoldersOf(git, repo)).at(-1) ?? ''
+  const linked = join(common, 'worktrees')
+  const folders = [common, ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : [])]
+  const names = (folder: string) =>
+    ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'].map((file) =>
+      readTextFile(join(folder, file))?.trim(),
+    )
+  return folders.find((folder) => names(folder).some((name) => name === base || name === `refs/heads/${base}`))
+}
+
+export async function waitUntilFree(git: Git, move: Move, onWait: () => void): Promise<void> {
+  const signal = AbortSignal.timeout(LONGEST_WAIT_MS)
+  for (let folder = await busyWith(git, move); folder; folder = await busyWith(git, move)) {
+    if (signal.aborted)
+      throw new SennitError('conflict', `${move.base} is still being rebased or bisected.`, {
+        hint: 'Finish that, and land again.',
+      })
+    onWait()
+    const watcher = watch(folder)
+    const changed = once(watcher, 'change', { signal }).catch(() => null)
+    if (await busyWith(git, move)) await changed
+    watcher.close()
+  }
+}
+
+const checkoutOf = async (git: Git, { repo, base }: Move) =>
+  (await listWorktrees(git, repo)).find(({ branch, path, isBare }) => branch === base && !isBare && existsSync(path))
+    ?.path
+
+/** Asked of every repository before any moves. git asks again as it moves each. */
+export async function refuseOverwrites(git: Git, move: Move): Promise<void> {
+  const checkout = await checkoutOf(git, move)
+  if (!checkout) return
+  const status = await git(checkout, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=no'])
+  const edited = new Set(status.split('\0').map((line) => line.slice(3)))
+  const isThere = (file: string) => existsSync(join(checkout, file)) && !lstatSync(join(checkout, file)).isDirectory()
+  const inTheWay = (await changedFiles(git, checkout, move.from, move.to))
+    .filter(
+      ({ path, oldPath, kind }) =>
+        edited.has(path) || edited.has(oldPath ?? '\0') || ((kind === 'added' || kind === 'renamed') && isThere(path)),
+    )
+    .map(({ path }) => path)
+  if (inTheWay.length === 0) return
+  throw new SennitError(
+    'conflict',
+    `It would overwrite your uncommitted ${inTheWay.slice(0, 5).join(', ')} in ${checkout}.`,
+    { hint: 'Commit, stash or move that, and land again.' },
+  )
+}
+
+/** Moving a checked-out branch without its files would have the next `commit -a` undo the landing. */
+export async function moveBase(git: Git, move: Move): Promise<void> {
+  const checkout = await checkoutOf(git, move)
+  if (checkout)
+    await git(checkout, [
+      'merge',
+      '--quiet',
+      '--ff-only',
+      '--no-overwrite-ignore',
+      '--no-autostash',
+      '--no-verify-signatures',
+      move.to,
+    ])
+  else await git(move.repo, ['update-ref', '-m', 'Landed by Sennit', `refs/heads/${move.base}`, move.to, move.from])
+}

@@ -1,0 +1,28 @@
+import { SennitError } from '../../../shared/errors'
+import type { Git } from '../../platform/git'
+
+/** Merges two commits without touching any checkout. `conflicts` names the files that git could not merge. */
+export async function trialMerge(
+  git: Git,
+  repo: string,
+  ours: string,
+  theirs: string,
+): Promise<{ tree: string; conflicts: string[] | null }> {
+  const { code, stdout, stderr } = await git.run(repo, [
+    'merge-tree',
+    '--write-tree',
+    '--name-only',
+    '--no-messages',
+    '-z',
+    ours,
+    theirs,
+  ])
+  const [tree, ...files] = stdout.toString().split('\0').filter(Boolean)
+  if (code > 1 || !tree) throw new SennitError('git-failed', `git could not try the merge: ${stderr}`)
+  return { tree, conflicts: code === 0 ? null : files }
+}
+
+export async function commitOf(git: Git, repo: string, ref: string): Promise<string | null> {
+  const { code, stdout } = await git.run(repo, ['rev-parse', '--verify', '-q', '--end-of-options', `${ref}^{commit}`])
+  return code === 0 ? stdout.toString().trim() : null
+}
