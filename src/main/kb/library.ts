@@ -120,12 +120,14 @@ export function openLibrary({ db, git, events }: Platform, project: Project, pla
     const files = (mustScan ? keysIn(places.folder) : names).filter(isDocument)
     // What is gone comes first, so that a file renamed to another case does not clash with itself.
     const wanted = [...new Set([...(mustScan ? slugs() : []), ...files.map(slugOf)])]
+    const problemsBefore = JSON.stringify([...problems])
     for (let at = 0; at < wanted.length; at += READ_IN_ONE_TURN) {
       if (at > 0) await nextTurn()
       index.inOneGo(() =>
         changes.push(...wanted.slice(at, at + READ_IN_ONE_TURN).flatMap((slug) => reread(slug) ?? [])),
       )
     }
+    if (JSON.stringify([...problems]) !== problemsBefore) events.commit({ type: 'kb:changed', projectId: project.id })
     for (const slug of [...changes.map((change) => change.slug), ...problems.keys()])
       folder.history.note(`${slug}.md`, 'user')
   }
