@@ -63,8 +63,10 @@ export function removeTomlKey(text: string, path: KeyPath): string {
     return node.type === 'TOMLTopLevelTable' ? [] : [node.range]
   })
   const outermost = spans.filter(([from], index) => !spans.slice(0, index).some(([, end]) => from < end))
-  return outermost.reduceRight(
-    (edited, [from, to]) => edited.slice(0, from) + edited.slice(to).replace(/^[ \t]*(,[ \t]*|\r?\n)?/, ''),
-    text,
-  )
+  return outermost.reduceRight((edited, [from, to]) => {
+    const [before, after] = [edited.slice(0, from), edited.slice(to)]
+    // TOML 1.0 allows no comma after an inline table's last pair.
+    if (/^[ \t]*\}/.test(after)) return before.replace(/,[ \t]*$/, '') + after
+    return before + after.replace(/^[ \t]*(,[ \t]*|\r?\n)?/, '')
+  }, text)
 }

@@ -44,7 +44,7 @@ export function createSessionStore({ db, events }: Platform) {
     get,
 
     /** Its parent, that one's parent, and so on. */
-    ancestorsOf(session: SessionRecord): SessionRecord[] {
+    ancestorsOf(session: Pick<SessionRecord, 'parent'>): SessionRecord[] {
       const ancestors: SessionRecord[] = []
       for (let next = table.get(session.parent ?? ''); next; next = table.get(next.parent ?? '')) ancestors.push(next)
       return ancestors

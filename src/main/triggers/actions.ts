@@ -4,6 +4,7 @@ import { SennitError } from '../../shared/errors'
 import { durationMs, type Trigger } from '../../shared/trigger-schema'
 import type { Messages } from '../messages/messages'
 import { USER } from '../platform/handlers'
+import { keyedQueue } from '../platform/keyed-queue'
 import { expandHome, fingerprint } from '../platform/paths'
 import { runToEnd } from '../platform/run-to-end'
 import type { Scenarios } from '../scenarios/scenarios'
@@ -11,7 +12,8 @@ import type { Documents } from '../sessions/notes/documents'
 import type { SessionNeeds, Sessions } from '../sessions/sessions'
 import { sessionVariables } from '../sessions/variables'
 import { freshName } from '../worktrees/fresh-name'
-import { asShellScript, fill, variableOf, type Firing, type Values } from './templates'
+import { asShellScript, variableOf } from './shell-script'
+import { fill, type Firing, type Values } from './templates'
 
 export type TriggerNeeds = SessionNeeds & {
   sessions: Sessions
@@ -33,6 +35,7 @@ export const markOf = (runId: number, home: string) => `trigger-${fingerprint(ho
 export function createActions(services: TriggerNeeds) {
   const { events, environment, paths, projects, setup, messages, documents, scenarios } = services
   const { store, create } = services.sessions
+  const inOrder = keyedQueue()
   const repoOf = async ({ action }: Trigger, { repo }: Firing) => (action.repo ? projects.locate(action.repo) : repo)
   const letter = (name: string, body: string, quiet: boolean) => ({
     from: `trigger ${name}`,
@@ -139,5 +142,13 @@ export function createActions(services: TriggerNeeds) {
     if (inbox || !succeeded) await messages.send(message, [messages.party(fill(inbox ?? 'user', values))])
   }
 
-  return { command, prompt, replyOf, scenario, deliver }
+  return {
+    command,
+    /** One at a time for each trigger, or two firings would both find that there is no session to reuse. */
+    prompt: (trigger: Trigger, firing: Firing, values: Values) =>
+      inOrder(trigger.name, () => prompt(trigger, firing, values)),
+    replyOf,
+    scenario,
+    deliver,
+  }
 }

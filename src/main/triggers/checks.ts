@@ -26,10 +26,10 @@ function* scheduleMistakes({ cron, every, timezone }: NonNullable<Trigger['sched
   }
 }
 
-/** In a command or a prompt, braces have other uses, so there only a near miss counts. */
+/** In free text braces have other uses, so there only a near miss counts, and not of a word as short as jq's `{title}`. */
 function* templateMistakes(path: string[], text: string | undefined, isStrict: boolean): Generator<Mistake> {
   for (const [whole, name = ''] of text?.matchAll(PLACEHOLDER) ?? []) {
-    const near = didYouMean(name, isStrict || name.length > 4 ? TEMPLATE_NAMES : [], '')
+    const near = didYouMean(name, isStrict || name.length > 5 || path.includes('body') ? TEMPLATE_NAMES : [], '')
     if (!TEMPLATE_NAMES.includes(name) && (isStrict || near))
       yield [path, `Unknown template ${whole}. ${near || `Known: ${TEMPLATE_NAMES.join(', ')}`}`]
   }

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
+import { parseTOML } from 'toml-eslint-parser'
+import { SennitError } from '../../shared/errors'
 import type { Trigger } from '../../shared/trigger-schema'
 import { removeTomlKey, setTomlValue, type TomlValue } from '../platform/toml-edit'
-import type { KeyPath } from '../platform/toml-tree'
+import { locateAll, startsWith, type KeyPath } from '../platform/toml-tree'
 
 const isTable = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -18,13 +20,22 @@ function withChanges(text: string, path: KeyPath, before: unknown, after: unknow
   )
 }
 
-/** Only the keys that differ are touched. With no `before` it is added, and with no `after` taken out. */
+/**
+ * Only the keys that differ are touched. With no `before` it is added, and with no `after` taken out. A file whose
+ * triggers are not one list of tables is left alone, since `index` could then stand for another trigger.
+ */
 export function withTrigger(
   text: string,
   index: number,
   before: Trigger | undefined,
   after: Trigger | undefined,
 ): string {
+  const parts = locateAll(parseTOML(text)).filter(({ path }) => startsWith(path, ['trigger']))
+  if (parts.some(({ path }) => path[0] !== 'trigger' || path.length === 1)) {
+    throw new SennitError('bad-config', 'The triggers in config.toml are written in a way that Sennit cannot edit.', {
+      hint: 'Begin each with [[trigger]], in lower case, or make this change in the file.',
+    })
+  }
   const newline = text.includes('\r\n') ? '\r\n' : '\n'
   const begun = before ? text : [...(text.trim() ? [text.trimEnd(), ''] : []), '[[trigger]]', ''].join(newline)
   return withChanges(begun, ['trigger', index], before, after)

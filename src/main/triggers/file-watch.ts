@@ -3,16 +3,14 @@ import type { Session } from '../../shared/session'
 import { durationMs, type Trigger } from '../../shared/trigger-schema'
 import { logFailure } from '../platform/log'
 import type { TriggerNeeds } from './actions'
+import { shorter, type Chain } from './echoes'
 import type { Runner } from './runner'
-
-/** The watcher reports a command's last write a little after the command has ended. */
-const AFTER_RUN_MS = 500
-/** A formatter changes files once and then no more. A command that changes them again is feeding itself. */
-const MOST_RUNS_FROM_OWN_OUTPUT = 2
 
 export interface Binding {
   /** Undefined until the watcher is ready. */
   problem: string | null | undefined
+  /** There was no room for one more watcher. */
+  wasRefused: boolean
   end(): void
 }
 
@@ -31,9 +29,10 @@ export function bindWatch(
   services: TriggerNeeds,
   runner: Runner,
   trigger: Trigger,
-  { id, worktreePath }: Session,
+  bound: Session,
   onReady: () => void,
 ): Binding {
+  const { id, worktreePath } = bound
   const { watch = {}, action } = trigger
   const matches = matcherOf(watch)
   const debounceMs = durationMs(
@@ -41,37 +40,29 @@ export function bindWatch(
   )
   const files = new Set<string>()
   let timer: NodeJS.Timeout | undefined
-  let running = 0
-  let lastRunEndedAt = 0
-  let couldBeOwnOutput = true
-  let echoes = 0
+  let chain: Chain | undefined
 
   function fire(): void {
-    const session = services.sessions.store.byId(id)
     const firing = {
       cause: `${files.size} ${files.size === 1 ? 'file' : 'files'} changed`,
-      session,
+      session: services.sessions.store.byId(id) ?? bound,
       files: [...files].toSorted(),
+      chain,
     }
-    echoes = couldBeOwnOutput ? echoes + 1 : 0
-    couldBeOwnOutput = true
+    chain = undefined
     files.clear()
-    if (echoes > MOST_RUNS_FROM_OWN_OUTPUT)
-      return void runner.skip(
-        trigger,
-        firing,
-        `Its own runs keep changing ${firing.files.slice(0, 5).join(', ')}. Add that to ignore.`,
-      )
-    running++
-    runner
-      .fire(trigger, firing)
-      .catch(logFailure(`Firing ${trigger.name}`))
-      .finally(() => (running--, (lastRunEndedAt = Date.now())))
+    runner.fireIfWanted(trigger, firing).catch(logFailure(`Firing ${trigger.name}`))
   }
 
   const binding: Binding = {
     problem: undefined,
-    end: () => (clearTimeout(timer), release()),
+    wasRefused: false,
+    // An agent that saves and exits, or an edit of the trigger, must not lose the saves that wait out the debounce.
+    end() {
+      clearTimeout(timer)
+      release()
+      if (files.size > 0) queueMicrotask(fire)
+    },
   }
   const release = services.surveys.watcher.lease(worktreePath, {
     onReady: (problem) => ((binding.problem = problem), onReady()),
@@ -79,12 +70,14 @@ export function bindWatch(
       const wanted = changed.filter((file) => matches(file))
       if (wanted.length === 0) return
       for (const file of wanted) files.add(file)
-      const isInRun = action.type === 'command' && (running > 0 || Date.now() - lastRunEndedAt < AFTER_RUN_MS)
+      const runsBehind = action.type === 'command' ? runner.echoes.noteChange(trigger.name, worktreePath) : []
       const session = services.sessions.store.byId(id)
-      couldBeOwnOutput &&= isInRun && !(session?.status === 'running' && session.inner.run?.reports)
+      const isAgentAtWork = session?.status === 'running' && session.inner.run?.reports
+      chain = shorter(chain, isAgentAtWork ? [] : runsBehind)
       clearTimeout(timer)
       timer = setTimeout(fire, debounceMs)
     },
   })
+  binding.wasRefused = binding.problem !== undefined
   return binding
 }

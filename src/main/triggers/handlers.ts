@@ -45,7 +45,9 @@ export function triggersHandlers({
       }
       return (
         await Promise.all(
-          targets.map((target) => triggers.runner.fire(trigger, { cause: 'Run by hand', session: target })),
+          targets.map((target) =>
+            triggers.runner.fire(trigger, { cause: 'Run by hand', session: target, byHand: true }),
+          ),
         )
       ).map(publicPart)
     },
@@ -66,6 +68,8 @@ export function triggersHandlers({
     'trigger.remove'({ trigger }) {
       const before = named(trigger)
       write(before, undefined)
+      // A later trigger of the same name starts afresh.
+      triggers.setPaused(before.name, false)
       return before
     },
   } satisfies Partial<Handlers>

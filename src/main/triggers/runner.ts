@@ -4,6 +4,7 @@ import { durationMs, type Trigger } from '../../shared/trigger-schema'
 import { logFailure } from '../platform/log'
 import { endMarked } from '../platform/run-to-end'
 import { createActions, markOf, type Outcome, type TriggerNeeds } from './actions'
+import { createEchoes, shorter } from './echoes'
 import type { Runs, StoredRun } from './runs'
 import { fill, valuesOf, type Firing } from './templates'
 
@@ -16,12 +17,15 @@ export function createRunner(services: TriggerNeeds, runs: Runs, find: (name: st
   const { config, paths, messages } = services
   const actions = createActions(services)
   const slots = pLimit(1)
+  const echoes = createEchoes()
   /** By trigger and worktree: the run under way, and the one firing that waits for it. */
   const lanes = new Map<string, { run: Promise<unknown>; next?: { firing: Firing; run: Promise<StoredRun> } }>()
+  let isEnding = false
 
+  /** What would start in the slot that a stopping engine frees would outlive it. The next engine records it as cut off. */
   function inSlot<T>(work: () => Promise<T>): Promise<T> {
     slots.concurrency = config.current().limits.concurrent_actions
-    return slots(work)
+    return slots(() => (isEnding ? new Promise<T>(() => undefined) : work()))
   }
 
   const skip = ({ name }: Trigger, { cause, session }: Firing, why: string) =>
@@ -31,7 +35,15 @@ export function createRunner(services: TriggerNeeds, runs: Runs, find: (name: st
     const { values = {} } = run
     const { type, body = '' } = trigger.action
     if (type === 'message') return { succeeded: true, output: fill(body, values) }
-    if (type === 'command') return inSlot(() => actions.command(trigger, firing, values, run.id))
+    if (type === 'command')
+      return inSlot(() =>
+        echoes.during(
+          trigger.name,
+          firing.session?.worktreePath,
+          firing.chain ?? [],
+          actions.command(trigger, firing, values, run.id),
+        ),
+      )
     if (type === 'scenario') return inSlot(() => actions.scenario(trigger, firing, values))
     const awaits = await inSlot(() => actions.prompt(trigger, firing, values))
     runs.save({ ...run, awaits })
@@ -96,9 +108,31 @@ export function createRunner(services: TriggerNeeds, runs: Runs, find: (name: st
     if (!lane || overlap === 'allow') return occupy(key, start(trigger, firing))
     if (overlap === 'skip') return skip(trigger, firing, 'The run before it has not ended.')
     const files = [...new Set([...(lane.next?.firing.files ?? []), ...(firing.files ?? [])])]
-    const queued = Object.assign(lane.next?.firing ?? {}, firing, { files })
-    lane.next ??= { firing: queued, run: lane.run.then(() => fire(find(trigger.name) ?? trigger, queued)) }
+    const chain = shorter(lane.next?.firing.chain, firing.chain ?? [])
+    const queued = Object.assign(lane.next?.firing ?? {}, firing, { files, chain })
+    lane.next ??= { firing: queued, run: lane.run.then(() => fireIfWanted(trigger, queued)) }
     return lane.next.run
+  }
+
+  function objectionTo(
+    { name, watch }: Trigger,
+    { session, byHand, files = [], chain = [] }: Firing,
+  ): string | undefined {
+    const now = session && services.sessions.store.byId(session.id)
+    if (!find(name)) return 'The trigger was removed.'
+    if (session && !now) return 'Its session was deleted.'
+    if (byHand) return undefined
+    if (runs.stateOf(name).paused) return 'The trigger was paused.'
+    // Its result would wake a session that someone has just stopped.
+    if (watch && now?.pid === null && now.stopReason !== 'exited') return 'Its session was stopped.'
+    if (echoes.isLoop(name, chain)) return `Each run changes ${files.slice(0, 5).join(', ')} again. Add that to ignore.`
+    return undefined
+  }
+
+  /** For a firing that has waited, while the trigger or its session may have changed. */
+  async function fireIfWanted(trigger: Trigger, firing: Firing): Promise<StoredRun> {
+    const objection = objectionTo(trigger, firing)
+    return objection ? skip(trigger, firing, objection) : fire(find(trigger.name) ?? trigger, firing)
   }
 
   for (const run of runs.unfinished()) {
@@ -115,7 +149,12 @@ export function createRunner(services: TriggerNeeds, runs: Runs, find: (name: st
 
   return {
     fire,
+    fireIfWanted,
     skip,
-    endCommands: () => Promise.all(runs.unfinished().map(({ id }) => endMarked(markOf(id, paths.home)))),
+    echoes,
+    endCommands() {
+      isEnding = true
+      return Promise.all(runs.unfinished().map(({ id }) => endMarked(markOf(id, paths.home))))
+    },
   }
 }

@@ -1,4 +1,5 @@
 import type { Session } from '../../shared/session'
+import type { Chain } from './echoes'
 
 export const TEMPLATE_NAMES = [
   'session_name',
@@ -13,8 +14,8 @@ export const TEMPLATE_NAMES = [
   'status',
 ]
 
-/** `${HOME}` is the shell's. */
-export const PLACEHOLDER = /(?<!\$)\{(\w+)\}/g
+/** `${HOME}` and `\{repo}` are the shell's. */
+export const PLACEHOLDER = /(?<![$\\])\{(\w+)\}/g
 
 /** More names would only push a prompt's own words out of sight. */
 const MOST_FILES_IN_TEXT = 50
@@ -27,6 +28,9 @@ export interface Firing {
   files?: string[]
   task?: string
   status?: string
+  chain?: Chain
+  /** A person asked for it, so a pause does not hold it back. */
+  byHand?: boolean
 }
 
 export type Values = Record<string, string>
@@ -58,20 +62,3 @@ export const fill = (template: string, values: Values) =>
   template.replaceAll(PLACEHOLDER, (whole, name: string) =>
     Object.hasOwn(values, name) ? (values[name] ?? '') : whole,
   )
-
-export const variableOf = (name: string) => `SENNIT_TRIGGER_${name.toUpperCase()}`
-
-/**
- * No value is ever put into a command. Each placeholder becomes a reference to a variable, and the changed files the
- * shell's arguments, quoted to suit the place where it stands.
- */
-export function asShellScript(command: string): string {
-  let quote = ''
-  return command.replaceAll(/\\[^']|['"]|(?<!\$)\{(\w+)\}/g, (piece, name: string | undefined) => {
-    if (piece === quote) quote = ''
-    else if (!quote && (piece === '"' || piece === "'")) quote = piece
-    if (!name || !TEMPLATE_NAMES.includes(name)) return piece
-    const reference = name === 'changed_files' ? (quote ? '$*' : '$@') : `\${${variableOf(name)}}`
-    return quote === '"' ? reference : `${quote}"${reference}"${quote}`
-  })
-}

@@ -91,6 +91,51 @@ action = { type = "command", command = "date +%N >> own.log" }`)
   },
 )
 
+test('no save is lost to a long run or an exit, a pause holds back what waits, and two commands cannot loop', async ({
+  sennit,
+  repo,
+}) => {
+  const gate = join(sennit.root, 'gate')
+  const watch = (name, debounce, action) => `[[trigger]]
+name = "${name}"
+watch = { repo = "api", paths = "*.${name}", debounce = "${debounce}" }
+action = { type = "command", command = "${action}" }\n`
+  sennit.program('waiter', `#!/bin/bash\nuntil [ -e ${gate}-exit ]; do sleep .05; done`)
+  sennit.config(
+    'default_agent = "waiter"\n[agents.waiter]\n' +
+      watch('slow', '0s', `until rm ${gate} 2>/dev/null; do sleep .05; done; echo {changed_files}`) +
+      watch('late', '1h', 'echo {changed_files}') +
+      watch('ping', '0s', 'date +%N >> a.pong') +
+      watch('pong', '0s', 'date +%N >> a.ping') +
+      '[[trigger]]\nname = "seen"\nwatch = { repo = "api", paths = ["*.slow", "*.late"], debounce = "0s" }\n' +
+      'action = { type = "message", body = "seen", deliver = { topic = "t" } }',
+  )
+  const { worktreePath } = await sennit.call('session.create', { name: 'a', repo })
+  await watching(sennit, 1)
+  let saves = 0
+  const save = (file) => (writeFiles(worktreePath, { [file]: '' }), ended(sennit, 'seen', ++saves))
+  for (const name of 'abcde') await save(`${name}.slow`)
+  writeFileSync(gate, '')
+  await ended(sennit, 'slow', 1)
+  await save('f.slow')
+  await sennit.cli('trigger', 'pause', 'slow')
+  writeFileSync(gate, '')
+  expect((await ended(sennit, 'slow', 3)).map(({ output }) => output)).toEqual([
+    'a.slow',
+    'b.slow c.slow d.slow e.slow',
+    'The trigger was paused.',
+  ])
+
+  writeFiles(worktreePath, { 'a.ping': '' })
+  await until(async () =>
+    (await sennit.call('trigger.list')).some(({ lastRun }) => /Each run changes/.test(lastRun?.output)),
+  )
+
+  await save('a.late')
+  writeFileSync(`${gate}-exit`, '')
+  expect(await ended(sennit, 'late', 1)).toMatchObject([{ state: 'succeeded', output: 'a.late' }])
+})
+
 test('a job longer than its interval does not overlap, and pauses, limits and events hold across a restart', async ({
   sennit,
   repo,
@@ -162,6 +207,11 @@ test('a trigger is saved with the comments kept, and a mistake names file, line 
     '# when',
     '# the window',
   ])
+
+  const mixed = text + text.replaceAll('[trigger', '[Trigger').replace('"a"', '"b"').split('# the window')[0]
+  sennit.config(mixed)
+  await expect(sennit.call('trigger.remove', { trigger: 'a' })).rejects.toThrow(/cannot edit/)
+  expect(readFileSync(sennit.paths.config, 'utf8')).toBe(mixed)
 
   for (const [before, after, expected] of [
     ['every =', 'evry =', /config.toml:6: .*Did you mean "every"/],

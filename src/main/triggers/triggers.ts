@@ -58,8 +58,9 @@ export function createTriggers(services: TriggerNeeds) {
   }
 
   /** What triggers start must not set off triggers that start more. */
-  const wouldBreed = ({ action: { type } }: Trigger, { origin }: Session) =>
-    (type === 'session' || type === 'scenario') && origin?.trigger !== undefined
+  const wouldBreed = ({ action: { type } }: Trigger, session: Session) =>
+    (type === 'session' || type === 'scenario') &&
+    [session, ...store.ancestorsOf(session)].some(({ origin }) => origin?.trigger !== undefined)
 
   /** One session for each worktree: the one that has been in it longest. */
   function boundSessions(trigger: Trigger): Session[] {
@@ -82,7 +83,8 @@ export function createTriggers(services: TriggerNeeds) {
       ),
     )
     for (const [key, binding] of bindings) {
-      if (wanted.has(key)) continue
+      // One that found no room tries again.
+      if (wanted.has(key) && !binding.wasRefused) continue
       bindings.delete(key)
       binding.end()
       runs.announce(binding.trigger)
