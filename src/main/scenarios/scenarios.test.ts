@@ -84,7 +84,7 @@ test('a fleet knows its siblings, stops and resumes as one, and starts the same 
 
 test('an agent with hooks is briefed on its siblings, and its task stays as written', async ({ sennit }) => {
   addPuppet(sennit, '[agents.claude]\ncommand = "hooked"\n')
-  const payload = JSON.stringify({ hook_event_name: 'SessionStart', source: 'startup', session_id: 'one' })
+  const payload = JSON.stringify({ hook_event_name: 'SessionStart', session_id: crypto.randomUUID(), cwd: '/' })
   sennit.program('hooked', `#!/bin/sh\necho '${payload}' | sennit hook > ${sennit.root}/reply\nexec cat\n`)
   for (const name of ['api', 'worker']) sennit.repo(name)
   const source = fleet(sennit, 'no_repo = true\nagent = "claude"\nrole = "tester"\ntask = "Test it"')
