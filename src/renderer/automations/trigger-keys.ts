@@ -1,16 +1,13 @@
-import { useEffect, useEffectEvent } from 'react'
 import type { TriggerStatus } from '../../shared/contract/triggers'
-import { isPlainKey } from '../app/plain-key'
+import { usePlainKeys } from '../app/plain-key'
 import { attempt } from '../ui/toasts'
 import { editTrigger } from './automations-state'
 import { triggerActions } from './trigger-actions'
 
 const STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1 }
 
-/** Listens on the window, so that the keys work before anything on the screen has the focus. */
 export function useTriggerKeys(triggers: TriggerStatus[], shown: TriggerStatus | undefined): void {
-  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    if (!isPlainKey(event)) return
+  usePlainKeys((event) => {
     const step = STEPS[event.key]
     const next =
       shown && step && document.querySelectorAll<HTMLElement>('[data-trigger]')[triggers.indexOf(shown) + step]
@@ -25,9 +22,4 @@ export function useTriggerKeys(triggers: TriggerStatus[], shown: TriggerStatus |
     else return
     event.preventDefault()
   })
-  useEffect(() => {
-    const listener = (event: KeyboardEvent) => onKeyDown(event)
-    addEventListener('keydown', listener)
-    return () => removeEventListener('keydown', listener)
-  }, [])
 }

@@ -1,18 +1,17 @@
-import { useEffect, useEffectEvent, type RefObject } from 'react'
+import type { RefObject } from 'react'
 import { runCommand } from '../app/commands'
 import { openSession } from '../app/navigation'
-import { isPlainKey } from '../app/plain-key'
+import { usePlainKeys } from '../app/plain-key'
 import { sessionActions } from '../sessions/session-actions'
 import { attempt } from '../ui/toasts'
 import { cardTowards, type Arrangement } from './arrangement'
 import { selectCard, useBoard } from './board-state'
 import { answer, answerOfKey } from '../answers/answering'
 
-/** Listens on the window, so that the keys work before anything on the board has the focus. */
 export function useBoardKeys(columns: Arrangement, filter: RefObject<HTMLInputElement | null>): void {
-  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+  usePlainKeys((event) => {
     const { key, target } = event
-    if (!isPlainKey(event) || !(target instanceof HTMLElement)) return
+    if (!(target instanceof HTMLElement)) return
     const next = cardTowards(columns, useBoard.getState().selected, key)
     const focused = Object.values(columns)
       .flat()
@@ -30,9 +29,4 @@ export function useBoardKeys(columns: Arrangement, filter: RefObject<HTMLInputEl
     else return
     event.preventDefault()
   })
-  useEffect(() => {
-    const listener = (event: KeyboardEvent) => onKeyDown(event)
-    addEventListener('keydown', listener)
-    return () => removeEventListener('keydown', listener)
-  }, [])
 }
