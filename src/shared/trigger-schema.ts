@@ -25,7 +25,7 @@ const duration = (least: string, most: string) =>
 const globs = z.union([z.string().min(1), z.array(z.string().min(1))])
 const text = z.string().min(1)
 
-export const TRIGGER_EVENTS = ['session:done', 'session:waiting', 'session:stopped', 'task:status'] as const
+const TRIGGER_EVENTS = ['session:done', 'session:waiting', 'session:stopped', 'task:status'] as const
 
 /** One `[[trigger]]` of config.toml, with keys as they are written there. */
 export const triggerSchema = z.object({

@@ -11,8 +11,6 @@ const BATCH_MS = 3000
 const STALE_LOCK_MS = 60_000
 const MAX_REVISIONS = 500
 
-export type History = ReturnType<typeof createHistory>
-
 /** The git history of a folder, kept in `gitFolder`. The user's git settings play no part, so bytes stay exact. */
 export function createHistory(git: Git, folder: string, gitFolder: string) {
   const where = { GIT_DIR: gitFolder, GIT_WORK_TREE: folder, GIT_LITERAL_PATHSPECS: '1' }

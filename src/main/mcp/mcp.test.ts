@@ -38,9 +38,11 @@ test("the official client uses an agent's tools over HTTP, across an engine rest
   )
 
   const { path } = JSON.parse(await use('create_worktree', { branch: 'feature/page' }))
+  order('page', 'report working')
   await use('create_session', { name: 'page', worktree: path, prompt: 'Build it' })
+  await sennit.cli('wait', 'page', '--status', 'running')
   await sennit.cli('engine', 'restart')
-  order('page', 'echo x > new.txt; report working; report done "" "Built."')
+  order('page', 'echo x > new.txt; report done "" "Built."')
   expect(JSON.parse(await use('wait_for_sessions'))).toMatchObject([{ name: 'page', lastReply: 'Built.' }])
   expect(JSON.parse(await use('get_git_status', { worktree: 'page' })).files).toMatchObject([
     { path: 'new.txt', added: 1 },

@@ -34,8 +34,6 @@ const MOST_COUNTED = 1000
 /** One reply holds no more than this, and at least one message. */
 const MOST_CHARACTERS = 4_000_000
 
-export type MessageTable = ReturnType<typeof messageTable>
-
 export function messageTable(db: Database) {
   const select = (from: string) => {
     const statement = db.prepare<unknown[], Message>(`SELECT ${COLUMNS} FROM ${from} LIMIT ?`)

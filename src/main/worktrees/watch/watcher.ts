@@ -28,8 +28,6 @@ interface Watched {
   linger?: NodeJS.Timeout
 }
 
-export type WorktreeWatcher = ReturnType<typeof createWorktreeWatcher>
-
 /** One file watcher for each checkout, shared by all who need it and running only while someone does. */
 export function createWorktreeWatcher({ git }: Platform) {
   const watched = new Map<string, Watched>()
