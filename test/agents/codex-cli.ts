@@ -12,6 +12,7 @@ const patch = (body) => ({
 /** A command runs in Codex's sandbox without asking, unless its step says `escalate`. With `goOn`, a question does not block. */
 function toolCall(step) {
   if (step.tool) return { ...call(step.tool, step.input ?? {}), namespace: 'mcp__sennit' }
+  if (step.delegate) return { ...call('spawn_agent', { message: step.delegate }), namespace: 'multi_agent_v1' }
   const escalation = step.escalate && { sandbox_permissions: 'require_escalated', justification: 'It needs more' }
   if (step.run) return call('exec_command', { cmd: step.run, yield_time_ms: 30_000, ...escalation })
   if (step.write) return patch(`*** Add File: ${step.write}\n${marked('+', step.content)}`)

@@ -1,5 +1,6 @@
 import type { Attention, Permissions } from '../../shared/session'
 import type { ToolCall } from './tool-call'
+import type { UsageFormat } from './usage-format'
 
 export interface Launch {
   cwd: string
@@ -145,4 +146,6 @@ export interface Agent {
   picksByDigit?: boolean
   /** For a turn that ended while no engine was listening. */
   lastReply?(transcript: string): Promise<string | null>
+  /** Without it, the agent's tokens are unknown. */
+  usage?: UsageFormat
 }

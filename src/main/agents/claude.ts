@@ -4,6 +4,7 @@ import type { Permissions } from '../../shared/session'
 import type { Agent, Launch } from './agent'
 import { readClaudeHook, TURN_EVENTS } from './claude-hooks'
 import { lastClaudeReply } from './claude-transcript'
+import { claudeUsage } from './claude-usage'
 import { addContext, decide } from './hook-replies'
 
 const MODES: Record<Permissions, string> = {
@@ -77,4 +78,5 @@ export const claude: Agent = {
   decide,
   asksWhileHookWaits: true,
   lastReply: lastClaudeReply,
+  usage: claudeUsage,
 }

@@ -2,6 +2,7 @@ import type { Agent, Launch } from './agent'
 import { hookArguments, readCodexHook } from './codex-hooks'
 import { codexHome, sandboxArguments } from './codex-sandbox'
 import { lastCodexReply } from './codex-transcript'
+import { codexUsage } from './codex-usage'
 import { addContext, decide } from './hook-replies'
 
 function conversationArguments(conversation: Launch['conversation']): string[] {
@@ -48,4 +49,5 @@ export const codex: Agent = {
   decide,
   picksByDigit: true,
   lastReply: lastCodexReply,
+  usage: codexUsage,
 }

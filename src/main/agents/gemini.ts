@@ -5,6 +5,7 @@ import { SennitError } from '../../shared/errors'
 import type { Permissions } from '../../shared/session'
 import type { Agent, Launch } from './agent'
 import { isResumable, saveStart } from './gemini-chats'
+import { geminiUsage } from './gemini-usage'
 import { watchGemini } from './gemini-watch'
 
 /** Gemini has no mode that judges each action, so `auto` takes the next narrower one. */
@@ -50,4 +51,5 @@ export const gemini: Agent = {
   },
 
   watch: watchGemini,
+  usage: geminiUsage,
 }

@@ -27,11 +27,11 @@ async function readTail(path: string): Promise<string> {
   }
 }
 
-function parseLine(line: string): unknown {
+export function parseLine(line: string): unknown {
   try {
     return JSON.parse(line)
   } catch {
-    // The first line is cut by the tail's start, and the last may be half written.
+    // A tail starts within a line, and an agent that is killed leaves one half written.
     return null
   }
 }

@@ -10,7 +10,7 @@ import { scenariosSchema } from '../scenarios/scenarios'
 import { triggersSchema } from '../triggers/runs'
 import { changesSchema } from '../review/changes/changes'
 import { pullRequestsSchema } from '../review/pull-requests/pull-requests'
-import { usageSchema } from '../review/usage/usage'
+import { usageSchema } from '../review/usage/ledger'
 import { landingsSchema } from '../review/landing/landings'
 
 /** The database's version is how many of these it has had. One that has been released never changes. */

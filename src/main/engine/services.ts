@@ -59,7 +59,7 @@ export async function createServices(platform: Platform, origin: string) {
   const triggers = createTriggers({ ...base, sessions, messages, documents, scenarios })
   const changes = await createChanges({ ...base, sessions, messages })
   const pullRequests = await createPullRequests({ ...base, sessions, messages })
-  const usage = await createUsage({ ...base, sessions })
+  const usage = createUsage({ ...base, sessions })
   const landings = createLandings({ ...base, sessions, messages, knowledge })
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()

@@ -32,12 +32,14 @@ const MARK = new RegExp(`(?:^|[\\0 ])${MARK_VARIABLE}=([^\\0 ]+)`)
 const SIGTERM_BIT = 1 << 14
 let bootId: string | undefined
 
-/** Empty for a process that has gone, or is another user's. */
+/** The process has gone, or is another user's. */
+export const isOutOfSight = (error: unknown) => hasCode(error, 'ENOENT', 'ESRCH', 'EACCES', 'EPERM')
+
 function readProc(path: string): string {
   try {
     return readFileSync(`/proc/${path}`, 'utf8')
   } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ESRCH', 'EACCES', 'EPERM')) return ''
+    if (isOutOfSight(error)) return ''
     throw error
   }
 }
@@ -112,6 +114,16 @@ function membersOf(all: ProcessEntry[], { roots, mark, spare }: Family): Process
     for (const entry of candidates) if (entry.parent === pid || entry.leader === pid) members.add(entry)
   }
   return [...members]
+}
+
+/** From one look at the system, finds the pids that ending a terminal would end, given its first process. */
+export async function familyFinder(): Promise<(pid: number) => number[]> {
+  const all = await freshList()
+  return (first) => {
+    const root = all.find(({ pid }) => pid === first)
+    // No variable can hold a NUL, so a process that cleared its environment is followed by descent alone.
+    return root ? membersOf(all, { roots: [root], mark: root.mark ?? '\0', spare: [] }).map(({ pid }) => pid) : []
+  }
 }
 
 function send(pid: number, signal: NodeJS.Signals): void {

@@ -11,6 +11,7 @@ import { NewDocument } from '../tasks/new-document'
 import { ImportDocuments, PullDocuments, PushDocuments } from '../tasks/sharing'
 import { TrashScreen } from '../trash/trash-screen'
 import { Confirm } from '../ui/confirm'
+import { UsageDialog } from '../usage/usage-dialog'
 import { ApproveCommands } from '../worktrees/approve-commands'
 import { NewWorktree } from '../worktrees/new-worktree'
 
@@ -32,6 +33,7 @@ export type DialogName =
   | 'fork'
   | 'reviewer'
   | 'rename'
+  | 'usage'
   | 'new-worktree'
   | 'approve'
   | 'link'
@@ -66,6 +68,7 @@ export const dialogs: Record<DialogName, ComponentType> = {
   fork: ForkSession,
   reviewer: AddReviewer,
   rename: RenameSession,
+  usage: UsageDialog,
   'new-worktree': NewWorktree,
   approve: ApproveCommands,
   link: deferred(async () => (await import('../links/link-picker')).LinkPicker),

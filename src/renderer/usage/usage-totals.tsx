@@ -1,3 +1,23 @@
+import { useEffect } from 'react'
+import { formatBytes } from '../../shared/format-bytes'
+import { formatSpending, PARTIAL_NOTE } from '../../shared/usage'
+import { openDialog } from '../app/navigation'
+import { followMemory, useMemory } from './memory'
+import { useTokens } from './use-tokens'
+
 export function UsageTotals() {
-  return null
+  const today = useTokens(1).value?.today
+  const bytes = useMemory(({ memory }) => memory?.bytes ?? 0)
+  useEffect(followMemory, [])
+  if (!today) return null
+  return (
+    <button
+      title={today.tokens && today.partial ? PARTIAL_NOTE : 'Usage'}
+      className="flex h-full items-center gap-5 whitespace-nowrap tabular-nums hover:text-ink"
+      onClick={() => openDialog('usage')}
+    >
+      {bytes > 0 && <span>Agents {formatBytes(bytes)}</span>}
+      <span>{today.tokens ? `${formatSpending(today)} tokens today` : 'Tokens today unknown'}</span>
+    </button>
+  )
 }

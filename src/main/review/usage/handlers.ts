@@ -1,6 +1,6 @@
 import type { Handlers } from '../../platform/handlers'
-import type { SessionNeeds, Sessions } from '../../sessions/sessions'
+import type { Usage } from './usage'
 
-export function usageHandlers(_services: SessionNeeds & { sessions: Sessions }) {
-  return {} satisfies Partial<Handlers>
+export function usageHandlers({ usage }: { usage: Usage }) {
+  return { 'usage.tokens': usage.tokens, 'usage.memory': usage.memory } satisfies Partial<Handlers>
 }

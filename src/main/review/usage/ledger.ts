@@ -1,0 +1,82 @@
+import type { Session } from '../../../shared/session'
+import type { ModelResponse } from '../../agents/usage-format'
+import type { Database } from '../../platform/database'
+import { localDay } from '../../platform/local-day'
+import type { DayRow } from './spending'
+
+/** Nothing here refers to the sessions table, so days outlast a session. */
+export const usageSchema = `
+CREATE TABLE usage_sessions (
+  id TEXT PRIMARY KEY, name TEXT NOT NULL, agent TEXT NOT NULL, createdAt TEXT NOT NULL, failed INTEGER DEFAULT 0
+) WITHOUT ROWID;
+CREATE TABLE usage_files (
+  sessionId TEXT, path TEXT, isSubagent INTEGER NOT NULL, offset INTEGER DEFAULT 0, PRIMARY KEY (sessionId, path)
+) WITHOUT ROWID;
+CREATE TABLE usage_responses (
+  id TEXT PRIMARY KEY, sessionId TEXT, day TEXT, input INTEGER, output INTEGER, cacheRead INTEGER, cacheWrite INTEGER
+) WITHOUT ROWID;
+CREATE TABLE usage_days (
+  sessionId TEXT, day TEXT, input INTEGER DEFAULT 0, output INTEGER DEFAULT 0, cacheRead INTEGER DEFAULT 0,
+  cacheWrite INTEGER DEFAULT 0, PRIMARY KEY (sessionId, day)
+) WITHOUT ROWID;
+CREATE INDEX usage_by_day ON usage_days (day);`
+
+type Owner = Pick<Session, 'id' | 'name' | 'agent' | 'createdAt'>
+type Counted = Omit<ModelResponse, 'at'> & { sessionId: string; day: string }
+
+export type Ledger = ReturnType<typeof createLedger>
+
+export function createLedger(db: Database) {
+  const putOwner = db.prepare<Owner>(`INSERT INTO usage_sessions (id, name, agent, createdAt)
+    VALUES (:id, :name, :agent, :createdAt) ON CONFLICT DO UPDATE SET name = :name WHERE name != :name`)
+  const owner = db.prepare<[string], Owner>('SELECT id, name, agent, createdAt FROM usage_sessions WHERE id = ?')
+  const setFailed = db.prepare('UPDATE usage_sessions SET failed = :failed WHERE id = :id AND failed != :failed')
+  const addFile = db.prepare('INSERT OR IGNORE INTO usage_files (sessionId, path, isSubagent) VALUES (?, ?, ?)')
+  const files = db.prepare<[string], { path: string; isSubagent: number; offset: number }>(
+    'SELECT path, isSubagent, offset FROM usage_files WHERE sessionId = ?',
+  )
+  const setOffset = db.prepare('UPDATE usage_files SET offset = ? WHERE sessionId = ? AND path = ?')
+  const dropFiles = db.prepare('DELETE FROM usage_files WHERE sessionId = ?')
+  const counted = db.prepare<[string], Counted>('SELECT * FROM usage_responses WHERE id = ?')
+  const putResponse = db.prepare<Counted>(
+    'REPLACE INTO usage_responses VALUES (:id, :sessionId, :day, :input, :output, :cacheRead, :cacheWrite)',
+  )
+  const openDay = db.prepare('INSERT OR IGNORE INTO usage_days (sessionId, day) VALUES (?, ?)')
+  const addToDay = db.prepare(`UPDATE usage_days SET input = input + :sign * :input, output = output + :sign * :output,
+    cacheRead = cacheRead + :sign * :cacheRead, cacheWrite = cacheWrite + :sign * :cacheWrite
+    WHERE sessionId = :sessionId AND day = :day`)
+  const daysOf = db.prepare<[string], DayRow>(`SELECT usage_days.*,
+    failed AND day = (SELECT max(day) FROM usage_days WHERE sessionId = id) AS failed
+    FROM usage_days JOIN usage_sessions ON id = sessionId WHERE sessionId = ?`)
+  const workedSince = db.prepare<[string], Owner>(
+    'SELECT * FROM usage_sessions WHERE id IN (SELECT sessionId FROM usage_days WHERE day >= ?)',
+  )
+
+  /** A response stays with the session and day that had it first. A later copy may know more of its output. */
+  function count(sessionId: string, { at, ...response }: ModelResponse): void {
+    const before = counted.get(response.id)
+    if (before && before.output >= response.output) return
+    const after = { ...response, sessionId: before?.sessionId ?? sessionId, day: before?.day ?? localDay(at) }
+    if (before) addToDay.run({ ...before, sign: -1 })
+    putResponse.run(after)
+    openDay.run(after.sessionId, after.day)
+    addToDay.run({ ...after, sign: 1 })
+  }
+
+  return {
+    remember: ({ id, name, agent, createdAt }: Owner) => void putOwner.run({ id, name, agent, createdAt }),
+    owner: (id: string) => owner.get(id),
+    workedSince: (day: string) => workedSince.all(day),
+    daysOf: (id: string) => daysOf.all(id),
+    /** A day of work that gets no tokens is what makes a total partial. */
+    noteWork: (id: string, at: Date) => void openDay.run(id, localDay(at)),
+    noteReading: (id: string, failed: boolean) => void setFailed.run({ id, failed: Number(failed) }),
+    addFile: (id: string, path: string, isSubagent = false) => void addFile.run(id, path, Number(isSubagent)),
+    filesOf: (id: string) => files.all(id),
+    dropFiles: (id: string) => void dropFiles.run(id),
+    record: db.transaction((id: string, path: string, offset: number, responses: ModelResponse[]) => {
+      for (const response of responses) count(id, response)
+      setOffset.run(offset, id, path)
+    }),
+  }
+}

@@ -1,0 +1,49 @@
+/** No token is in two of these. */
+export interface Tokens {
+  input: number
+  /** With reasoning. */
+  output: number
+  cacheRead: number
+  cacheWrite: number
+}
+
+export interface Spending {
+  /** Null when nothing of it could be read. */
+  tokens: (Tokens & { total: number }) | null
+  /** Some work is missing from `tokens`. */
+  partial: boolean
+}
+
+export interface UsageReport {
+  today: Spending
+  /** The days on which an agent worked, latest first, as YYYY-MM-DD in the engine's time zone. */
+  days: (Spending & { day: string })[]
+  /** Over each one's whole life, largest first. A deleted one is listed if it worked on one of `days`. */
+  sessions: (Spending & { id: string; name: string; agent: string; deleted: boolean })[]
+}
+
+export interface Memory {
+  bytes: number
+  /** By id. */
+  sessions: Record<string, number>
+}
+
+export const TOKEN_KINDS = [
+  ['input', 'Input'],
+  ['output', 'Output'],
+  ['cacheRead', 'Cache read'],
+  ['cacheWrite', 'Cache write'],
+] as const
+
+export const PARTIAL_NOTE = 'A total with + leaves out work whose tokens could not be read.'
+
+let compact: Intl.NumberFormat | undefined
+
+export function formatTokens(count: number): string {
+  compact ??= new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
+  return compact.format(count)
+}
+
+export function formatSpending({ tokens, partial }: Spending): string {
+  return tokens ? `${formatTokens(tokens.total)}${partial ? '+' : ''}` : 'unknown'
+}
