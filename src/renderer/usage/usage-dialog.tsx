@@ -22,7 +22,7 @@ function UsageTable({ heading, rows, showsMemory }: { heading: string; rows: Row
           {TOKEN_KINDS.map(([kind, label]) => (
             <th key={kind}>{label}</th>
           ))}
-          {showsMemory ? <th>Memory</th> : <td />}
+          {showsMemory ? <th>Memory</th> : <td aria-hidden />}
         </tr>
       </thead>
       <tbody>
@@ -35,7 +35,7 @@ function UsageTable({ heading, rows, showsMemory }: { heading: string; rows: Row
             {TOKEN_KINDS.map(([kind]) => (
               <td key={kind}>{row.tokens && formatTokens(row.tokens[kind])}</td>
             ))}
-            <td>{row.bytes !== undefined && formatBytes(row.bytes)}</td>
+            <td aria-hidden={!showsMemory}>{row.bytes !== undefined && formatBytes(row.bytes)}</td>
           </tr>
         ))}
       </tbody>

@@ -4,7 +4,7 @@ import { parseLine } from '../../agents/transcript-tail'
 import type { ModelResponse, UsageFormat } from '../../agents/usage-format'
 
 /** Parsed in a few milliseconds, after which the engine gets on with other work. */
-const CHUNK_BYTES = 512 * 1024
+const CHUNK_BYTES = 256 * 1024
 const NEWLINE = 10
 
 /** The responses in the whole lines after byte `from`, a chunk at a time, with the offset to go on from. */
