@@ -1,3 +1,96 @@
-import type { SennitCommand } from '../command'
+import { styleText } from 'node:util'
+import type { RepoChanges } from '../../shared/contract/changes'
+import { SennitError } from '../../shared/errors'
+import type { JsonOption, SennitCommand } from '../command'
+import { call, withEngine } from '../connect'
+import { wholeNumberFrom } from '../option-values'
+import { print, printRaw, report, tell } from '../output'
+import { spelledOut } from '../printable'
+import { printTable } from '../table'
+import { textFrom } from '../text-input'
 
-export function register(_program: SennitCommand): void {}
+interface DiffOptions extends JsonOption {
+  stat?: boolean
+  repo?: string
+  checkpoint?: number
+}
+
+const COLOURS: Record<string, 'green' | 'red' | 'cyan' | 'bold'> = { '+': 'green', '-': 'red', '@': 'cyan', d: 'bold' }
+
+function forTerminal(patch: string): string {
+  const lines = spelledOut(patch.replaceAll('\r\n', '\n')).split('\n')
+  const paint = (line: string, colour = COLOURS[line.charAt(0)]) => (colour ? styleText(colour, line) : line)
+  return (process.stdout.hasColors() ? lines.map((line) => paint(line)) : lines).join('\n')
+}
+
+function chosen(all: RepoChanges[], name: string | undefined): RepoChanges[] {
+  const repos = all.filter(({ repo }) => name === undefined || repo === name)
+  if (repos.length > 0) return repos
+  throw new SennitError('not-found', `The session does not work in a repository called "${name}".`, {
+    hint: `It works in ${all.map(({ repo }) => repo).join(', ')}.`,
+  })
+}
+
+const diff = (session: string, options: DiffOptions) =>
+  withEngine(async (engine) => {
+    const { checkpoint } = options
+    const repos = chosen(await engine.call('changes.get', { session, checkpoint }), options.repo)
+    const files = repos.flatMap(({ repo, files: own }) => own.map((file) => ({ repo, ...file })))
+    for (const { repo, skipped } of repos)
+      if (skipped.length > 0) tell(`Left out of ${repo}, as nested repositories or over 10 MB: ${skipped.join(', ')}`)
+    if (options.json) return report(options, files)
+    if (files.length === 0) return tell('No changes.')
+    if (options.stat) {
+      return printTable(files, {
+        ...(repos.length > 1 && { REPO: ({ repo }) => repo }),
+        CHANGE: ({ kind }) => kind,
+        LINES: ({ binary, added, removed }) => (binary ? 'binary' : `+${added} -${removed}`),
+        FILE: ({ path, oldPath }) => (oldPath ? `${oldPath} → ${path}` : path),
+      })
+    }
+    const { isTTY } = process.stdout
+    for (const { repo, worktreeId } of repos.filter((each) => each.files.length > 0)) {
+      // A patch applies to one repository.
+      if (!isTTY && worktreeId !== repos[0]?.worktreeId) {
+        tell(`${repo} has changes too. Its patch is \`sennit diff ${session} --repo ${repo}\`.`)
+        continue
+      }
+      const pieces: Buffer[] = []
+      const onItem = (piece: string) => void pieces.push(Buffer.from(piece, 'base64'))
+      await engine.call('changes.patch', { session, checkpoint, worktreeId, binary: !isTTY }, { onItem })
+      if (isTTY && repos.length > 1) print(`# ${repo}`)
+      printRaw(isTTY ? forTerminal(Buffer.concat(pieces).toString()) : Buffer.concat(pieces))
+    }
+  })
+
+export function register(program: SennitCommand): void {
+  program
+    .command('diff')
+    .description("Show a session's changes against its base, committed or not")
+    .argument('<session>', 'its name or id')
+    .option('--stat', 'list the files instead')
+    .option('--repo <name>', 'only this one of the repositories it works in')
+    .option('--checkpoint <number>', 'what changed up to this checkpoint from the one before', wholeNumberFrom(1))
+    .json('list the files as JSON')
+    .example('sennit diff auth --stat')
+    .example('sennit diff auth | git apply')
+    .action(diff)
+  program
+    .command('commit')
+    .description("Commit all that is uncommitted in a session's worktrees")
+    .argument('<session>', 'its name or id')
+    .argument('[message]', 'the commit message (default: stdin)')
+    .option('-m, --message <message>', 'the same, as git takes it')
+    .option('--file <file>', 'read the message from a file')
+    .json()
+    .example('sennit commit auth "Refresh tokens before they expire"')
+    .action(
+      async (session: string, text: string | undefined, options: JsonOption & { file?: string; message?: string }) => {
+        const commits = await call('changes.commit', {
+          session,
+          message: await textFrom(text ?? options.message, options),
+        })
+        report(options, commits, () => commits.forEach(({ repo, commit }) => print(`${commit.slice(0, 10)} ${repo}`)))
+      },
+    )
+}

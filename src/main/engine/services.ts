@@ -57,7 +57,7 @@ export async function createServices(platform: Platform, origin: string) {
   const fleet = createFleet({ ...base, sessions })
   const scenarios = await createScenarios({ ...base, sessions, trash })
   const triggers = createTriggers({ ...base, sessions, messages, documents, scenarios })
-  const changes = await createChanges({ ...base, sessions, messages })
+  const changes = createChanges({ ...base, sessions, messages })
   const pullRequests = await createPullRequests({ ...base, sessions, messages })
   const usage = createUsage({ ...base, sessions })
   const landings = createLandings({ ...base, sessions, messages, knowledge })

@@ -2,12 +2,15 @@ import {
   BellRing,
   ChevronLeft,
   ChevronRight,
+  Columns2,
   Command as CommandIcon,
   Download,
+  FileDiff,
   FileText,
   FlaskConical,
   FolderInput,
   FolderPlus,
+  History,
   Kanban,
   Monitor,
   Moon,
@@ -32,11 +35,12 @@ import {
   type LucideIcon,
 } from 'lucide-react'
 import { editTrigger, openAutomations, openScenarios } from '../automations/automations-state'
+import { showChanges } from '../changes/changes-state'
 import { call } from '../engine/connection'
 import { engineState } from '../engine/store'
 import { newSession } from '../new-session/draft'
 import { addProject, isDemo, removeDemo, startDemo } from '../projects/project-actions'
-import { findInTerminal, stepTab } from '../session/view-state'
+import { findInTerminal, stepTab, toggleBeside } from '../session/view-state'
 import { isInterrupted, openNextNeedingYou, resumeInterrupted } from '../sessions/fleet-actions'
 import { openTasks } from '../tasks/tasks-state'
 import { attempt } from '../ui/toasts'
@@ -54,6 +58,7 @@ export interface Command {
 }
 
 const inSession = () => viewedSession() !== undefined
+const inRepository = () => Boolean(viewedSession()?.repo)
 const hasProject = () => engineState().projects.length > 0
 const togglePalette = () => (useNavigation.getState().dialog === 'palette' ? closeDialog() : openDialog('palette'))
 
@@ -88,6 +93,24 @@ export const commands = {
   find: { title: 'Find in terminal', icon: Search, key: 'F', available: inSession, run: findInTerminal },
   panel: { title: 'Show or hide the side panel', icon: PanelRight, key: 'B', available: inSession, run: togglePanel },
   notes: { title: 'Notes', icon: NotebookPen, available: inSession, run: () => showInPanel('notes') },
+  changes: {
+    title: 'Changes: review and commit',
+    icon: FileDiff,
+    available: inRepository,
+    run: () => showChanges(viewedSession()),
+  },
+  'changes-beside': {
+    title: 'Show or hide changes beside the terminal',
+    icon: Columns2,
+    available: inRepository,
+    run: toggleBeside,
+  },
+  timeline: {
+    title: 'Timeline of checkpoints',
+    icon: History,
+    available: inRepository,
+    run: () => showInPanel('timeline'),
+  },
   'next-tab': { title: 'Next tab', icon: ChevronRight, key: ']', available: inSession, run: () => stepTab(1) },
   'previous-tab': { title: 'Previous tab', icon: ChevronLeft, key: '[', available: inSession, run: () => stepTab(-1) },
   orchestrator: {

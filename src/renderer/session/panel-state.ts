@@ -2,7 +2,7 @@ import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import { closeDialog } from '../app/navigation'
 
-export type PanelTab = 'notes' | 'task' | 'messages'
+export type PanelTab = 'notes' | 'task' | 'messages' | 'timeline'
 
 /** Narrower than this, the panel would leave a terminal fewer than 80 columns. */
 const ROOM_FOR_PANEL = 1200

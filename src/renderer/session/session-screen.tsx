@@ -11,7 +11,7 @@ import { Button } from '../ui/button'
 import { Banner, EmptyState } from '../ui/layout'
 import { SessionHeader } from './session-header'
 import { TabBar } from './tab-bar'
-import { activeTerminal, useSessionView } from './view-state'
+import { activeTab, CHANGES_TAB, useBeside, useSessionView } from './view-state'
 import { UnreadyBanner } from '../worktrees/unready-banner'
 import { setupLog, useUnreadyWorktree } from '../worktrees/worktree-state'
 import { deferred } from '../ui/deferred'
@@ -21,6 +21,7 @@ import { useLinkDrop } from '../links/drag-and-drop'
 
 // The editor is large, and the terminal must not wait for it.
 const SidePanel = deferred(async () => (await import('./side-panel')).SidePanel)
+const ChangesView = deferred(async () => (await import('../changes/changes-view')).ChangesView)
 
 function StoppedBanner({ session }: { session: Session }) {
   const failure = hasFailed(session) ? session.attention?.text : undefined
@@ -38,7 +39,8 @@ function StoppedBanner({ session }: { session: Session }) {
 
 function OpenSession({ session }: { session: Session }) {
   const unready = useUnreadyWorktree(session.worktreeId)
-  const terminal = activeTerminal(useSessionView(), session)
+  const { isBeside } = useBeside()
+  const terminal = activeTab(useSessionView(), session)
   const body = useRef<HTMLDivElement>(null)
   useLinkDrop(body, session)
   const showsPanel = usePanel(({ isOpen }) => isOpen)
@@ -53,7 +55,9 @@ function OpenSession({ session }: { session: Session }) {
           {isAgent && !unready?.missing && session.status === 'stopped' && (
             <StoppedBanner key={`stopped ${terminal}`} session={session} />
           )}
-          {isAgent && unready?.setup && session.pid === null ? (
+          {terminal === CHANGES_TAB ? (
+            <ChangesView key={session.id} session={session} />
+          ) : isAgent && unready?.setup && session.pid === null ? (
             <EmptyState icon={Bot} title="The agent has not started" text="It waits until its worktree is ready." />
           ) : (
             <TerminalPane
@@ -63,6 +67,11 @@ function OpenSession({ session }: { session: Session }) {
             />
           )}
         </div>
+        {isBeside && session.repo && (
+          <div className="flex min-w-0 flex-1 border-l">
+            <ChangesView key={session.id} session={session} />
+          </div>
+        )}
         {showsPanel && (
           <aside aria-label="Side panel" className="flex w-72 shrink-0 flex-col border-l bg-panel min-[1400px]:w-92">
             <SidePanel session={session} />

@@ -1,5 +1,6 @@
 import type { ComponentType } from 'react'
 import type { Session } from '../../shared/session'
+import { Timeline } from '../changes/timeline'
 import { LinksPanel } from '../links/links-panel'
 import { SessionMessages } from '../messages/session-messages'
 import { NotesEditor } from '../notes/notes-editor'
@@ -15,11 +16,12 @@ const TABS: { value: PanelTab; label: string; View: ComponentType<{ session: Ses
   { value: 'notes', label: 'Notes', View: Notes },
   { value: 'task', label: 'Task', View: SessionTask },
   { value: 'messages', label: 'Messages', View: SessionMessages },
+  { value: 'timeline', label: 'Timeline', View: Timeline },
 ]
 
 export function SidePanel({ session }: { session: Session }) {
-  const tabs = TABS.filter(({ value }) => value !== 'task' || session.task)
-  const tab = usePanel((panel) => (panel.tab === 'task' && !session.task ? 'notes' : panel.tab))
+  const tabs = TABS.filter(({ value }) => (value !== 'task' || session.task) && (value !== 'timeline' || session.repo))
+  const tab = usePanel((panel) => (tabs.some(({ value }) => value === panel.tab) ? panel.tab : 'notes'))
   const View = TABS.find(({ value }) => value === tab)?.View ?? Notes
   return (
     <>

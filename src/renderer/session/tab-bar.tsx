@@ -1,11 +1,11 @@
-import { Bot, Play, Plus, Terminal, Wrench, X } from 'lucide-react'
+import { Bot, Columns2, FileDiff, Play, Plus, Terminal, Wrench, X } from 'lucide-react'
 import type { Session } from '../../shared/session'
 import { call } from '../engine/connection'
 import { useAgentLabel, useEngineState } from '../engine/store'
 import { canRun, openRun, openShell } from '../sessions/session-actions'
 import { IconButton } from '../ui/button'
 import { attempt } from '../ui/toasts'
-import { selectTab } from './view-state'
+import { CHANGES_TAB, selectTab, toggleBeside, useBeside } from './view-state'
 import { findWorktree, setupLog, useUnreadyWorktree } from '../worktrees/worktree-state'
 import { SessionChips } from '../sessions/session-chips'
 
@@ -14,10 +14,20 @@ export function TabBar({ session, active }: { session: Session; active: string }
   const log = setupLog(unready)
   const port = useEngineState((state) => findWorktree(state, session.worktreeId)?.port)
   const run = { title: port ? `Run :${port}` : 'Run', icon: Play }
+  const { isBeside } = useBeside()
+  const changed = useEngineState(({ worktrees }) =>
+    worktrees.reduce(
+      (sum, { id, includedIn, changes }) =>
+        sum + ([id, includedIn].includes(session.worktreeId) ? (changes?.files ?? 0) : 0),
+      0,
+    ),
+  )
+  const changes = { terminal: CHANGES_TAB, title: changed > 0 ? `Changes ${changed}` : 'Changes', icon: FileDiff }
   const tabs = [
     ...(log ? [{ terminal: log, title: 'Set-up', icon: Wrench }] : []),
     { terminal: session.id, title: useAgentLabel(session.agent), icon: Bot },
     ...session.tabs.map((tab) => ({ ...tab, icon: Terminal, ...(tab.kind === 'run' && run) })),
+    ...(session.repo && !isBeside ? [changes] : []),
   ]
   return (
     <nav aria-label="Tabs" className="flex h-10.5 shrink-0 items-center gap-1 overflow-x-auto border-b px-3">
@@ -34,7 +44,7 @@ export function TabBar({ session, active }: { session: Session; active: string }
             <Icon />
             <span className="max-w-40 truncate">{title}</span>
           </button>
-          {terminal !== session.id && terminal !== log && (
+          {session.tabs.some((tab) => tab.terminal === terminal) && (
             <IconButton
               icon={X}
               label={`Close ${title}`}
@@ -50,6 +60,14 @@ export function TabBar({ session, active }: { session: Session; active: string }
       <span className="ml-auto flex shrink-0 gap-1.5 pr-1 pl-2">
         <SessionChips session={session} />
       </span>
+      {session.repo && (
+        <IconButton
+          icon={Columns2}
+          label="Changes beside the terminal"
+          aria-pressed={isBeside}
+          onClick={toggleBeside}
+        />
+      )}
     </nav>
   )
 }

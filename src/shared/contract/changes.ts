@@ -1,3 +1,96 @@
-export type CheckpointChange = { type: 'changes:changed' }
+import { z } from 'zod'
+import type { ChangedFile } from '../project'
+import { argument, path, sessionRef, word } from './fields'
+import { operation, shape } from './operation'
 
-export const changeOperations = {}
+export type CheckpointChange = { type: 'changes:changed' | 'checkpoints:changed'; worktreeId: string }
+
+/** What differs in one of the repositories that a session works in. */
+export interface RepoChanges {
+  worktreeId: string
+  /** The project's name. */
+  repo: string
+  /** Null for the changes of a checkpoint. */
+  base: string | null
+  uncommitted: boolean
+  files: ChangedFile[]
+  /** Nested repositories and large untracked files, which no diff or checkpoint holds. */
+  skipped: string[]
+}
+
+/** Lines that were replaced, counted from zero, the end not included. */
+export interface Hunk {
+  before: [start: number, end: number]
+  after: [start: number, end: number]
+}
+
+export interface FileDiff {
+  before: string
+  after: string
+  hunks: Hunk[]
+  /** Such as `100644 → 100755`. */
+  modeChange: string | null
+}
+
+export interface Checkpoint {
+  /** Counts up within its worktree. */
+  number: number
+  /** Taken as a turn began, as one ended, or before going back to another checkpoint. */
+  kind: 'start' | 'turn' | 'restore'
+  title: string
+  /** The name of the session it was taken for. */
+  by: string
+  /** Since the checkpoint before it. */
+  changes: { files: number; added: number; removed: number }
+  createdAt: string
+}
+
+const checkpoint = z.number().int().positive()
+const scope = {
+  session: sessionRef,
+  checkpoint: checkpoint.optional().describe('What changed up to this checkpoint from the one before it'),
+}
+
+export const changeOperations = {
+  'changes.get': operation({
+    description: "List the files in which a session's worktrees differ from their base, committed or not.",
+    access: 'anyone',
+    input: z.strictObject({
+      ...scope,
+      watched: z.boolean().default(false).describe('The caller has them watched, so the last measurement will do'),
+    }),
+    output: shape<RepoChanges[]>(),
+  }),
+  'changes.file': operation({
+    description: 'Both versions of a text file that `changes.get` listed.',
+    access: 'people',
+    input: z.strictObject({ ...scope, worktreeId: word, path, oldPath: path.nullable() }),
+    output: shape<FileDiff>(),
+  }),
+  'changes.patch': operation({
+    description: 'Stream, in base64, the patch of one repository that `changes.get` listed.',
+    access: 'anyone',
+    input: z.strictObject({ ...scope, worktreeId: word, binary: z.boolean().describe('Include binary content') }),
+    output: shape<null>(),
+    stream: shape<string>(),
+  }),
+  'changes.commit': operation({
+    description: "Commit all that is uncommitted in a session's worktrees, as the user.",
+    access: 'people',
+    input: z.strictObject({ session: sessionRef, message: argument(100_000).trim().min(1, 'Write a message.') }),
+    output: shape<{ repo: string; commit: string }[]>(),
+  }),
+  'checkpoint.list': operation({
+    description: "List the checkpoints of a session's worktree, latest first.",
+    access: 'anyone',
+    input: z.strictObject({ session: sessionRef }),
+    output: shape<Checkpoint[]>(),
+  }),
+  'checkpoint.restore': operation({
+    description: "Put a worktree's files back as they were at a checkpoint. Commits and the index stay.",
+    access: 'people',
+    input: z.strictObject({ session: sessionRef, checkpoint }),
+    /** Going back to `undo` undoes it. It is null when the files were that way already. */
+    output: shape<{ undo: number | null }>(),
+  }),
+}

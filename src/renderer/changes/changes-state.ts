@@ -1,0 +1,28 @@
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+import type { Session } from '../../shared/session'
+import { closeDialog } from '../app/navigation'
+import { CHANGES_TAB, selectTab, useBeside } from '../session/view-state'
+
+export type DiffLayout = 'unified' | 'split'
+
+export const useChangesLayout = create(
+  persist<{ layout: DiffLayout }>(() => ({ layout: 'unified' }), {
+    name: 'sennit-changes',
+  }),
+)
+
+/** What each session's Changes is showing. */
+export const useShown = create<Record<string, { checkpoint?: number; file?: string }>>(() => ({}))
+
+export function showFile(session: string, file: string): void {
+  useShown.setState((shown) => ({ [session]: { ...shown[session], file } }))
+}
+
+/** All changes against the base, or those of one checkpoint. */
+export function showChanges(session: Session | undefined, checkpoint?: number): void {
+  closeDialog()
+  if (!session) return
+  useShown.setState((shown) => ({ [session.id]: { ...shown[session.id], checkpoint } }))
+  if (!useBeside.getState().isBeside) selectTab(session.id, CHANGES_TAB)
+}

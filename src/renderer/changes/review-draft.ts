@@ -1,0 +1,49 @@
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+
+export interface Lines {
+  side: 'before' | 'after'
+  first: number
+  last: number
+  /** As it stood when the comment was begun, since the file may move on. */
+  code: string
+}
+
+export interface Comment extends Lines {
+  id: string
+  /** As the agent can open it: relative in its own worktree, absolute in an included one. */
+  file: string
+  text: string
+}
+
+interface Draft {
+  comments: Comment[]
+  commitMessage: string
+}
+
+const EMPTY: Draft = { comments: [], commitMessage: '' }
+const STORED_AS = 'sennit-review'
+
+/** By session. It outlasts a reload, and is emptied only once the engine has what was in it. */
+const useDrafts = create(persist<Record<string, Draft>>(() => ({}), { name: STORED_AS }))
+// Another window's next save would otherwise drop what was written in this one.
+addEventListener('storage', ({ key }) => key === STORED_AS && void useDrafts.persist.rehydrate())
+
+export const useReviewDraft = (session: string) => useDrafts((drafts) => drafts[session] ?? EMPTY)
+
+export function editDraft(session: string, edit: (draft: Draft) => Partial<Draft>): void {
+  useDrafts.setState(({ [session]: draft = EMPTY }) => ({ [session]: { ...draft, ...edit(draft) } }))
+}
+
+export const editComments = (session: string, edit: (comments: Comment[]) => Comment[]) =>
+  editDraft(session, ({ comments }) => ({ comments: edit(comments) }))
+
+export function placeOf({ file, side, first, last }: Omit<Comment, 'id' | 'text'>): string {
+  return `${file}:${first}${last > first ? `-${last}` : ''}${side === 'before' ? ' (before the change)' : ''}`
+}
+
+export function reviewMessage(comments: Comment[]): string {
+  const quote = (code: string) => code.replaceAll(/^/gm, '> ')
+  const parts = comments.map((comment) => `${placeOf(comment)}\n${quote(comment.code)}\n${comment.text.trim()}`)
+  return ['Review comments on your changes. Please address each one.', ...parts].join('\n\n')
+}
