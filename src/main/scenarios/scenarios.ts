@@ -57,9 +57,11 @@ export async function createScenarios(services: SessionNeeds & { sessions: Sessi
   }
 
   function control(act: (run: Run, caller: Caller) => Promise<void>) {
-    return (reference: string, caller: Caller): Promise<Scenario> => {
+    return async (reference: string, caller: Caller): Promise<Scenario> => {
       requireAuthority(caller)
-      const { id } = runs.get(reference)
+      const { id, launched } = runs.get(reference)
+      // A run is listed a moment before its launch is queued, and this must come after the launch.
+      if (!launched) await inOrder('', () => Promise.resolve())
       return inOrder(id, async () => {
         const run = runs.get(id)
         await act(run, caller)
@@ -77,8 +79,11 @@ export async function createScenarios(services: SessionNeeds & { sessions: Sessi
     async start(input: ValidInput<'scenario.start'>, caller: Caller, origin?: { trigger: string }): Promise<Scenario> {
       requireAuthority(caller)
       // One at a time, so that two runs cannot pick the same name.
-      const run = await inOrder('', () => starter.make(input, caller, origin))
-      await inOrder(run.id, () => starter.launch(run, runs.sessionsOf(run), caller))
+      const { run, launching } = await inOrder('', async () => {
+        const made = await starter.make(input, caller, origin)
+        return { run: made, launching: inOrder(made.id, () => starter.launch(made, runs.sessionsOf(made), caller)) }
+      })
+      await launching
       return runs.show(run)
     },
 
