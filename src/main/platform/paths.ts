@@ -17,6 +17,8 @@ export interface Paths {
   hostLog: string
   terminalLogs: string
   worktrees: string
+  /** Files checked out ahead of the session that will need them. */
+  spares: string
   /** The folders of sessions that have no repository. */
   scratch: string
   trash: string
@@ -85,6 +87,7 @@ export function sennitPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     hostLog: join(home, 'logs/pty-host.log'),
     terminalLogs: join(home, 'terminals'),
     worktrees: join(home, 'worktrees'),
+    spares: join(home, 'spares'),
     scratch: join(home, 'scratch'),
     notes: join(home, 'notes'),
     store: join(home, 'store'),

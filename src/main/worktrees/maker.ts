@@ -12,6 +12,7 @@ import { records } from '../platform/records'
 import { freshName } from './fresh-name'
 import { planCheckouts, type Checkout, type Wish } from './plan'
 import type { Projects } from './projects'
+import { createSpares } from './spares'
 import { newWorktree, type WorktreeTable } from './table'
 
 /** Written before anything is made, so that the next start can take back what a crash left half-made. */
@@ -33,7 +34,9 @@ export interface Draft {
 
 const markOf = ({ id }: Unfinished) => `making-${id}`
 
-export function worktreeMaker({ db, git, paths }: Platform, projects: Projects, table: WorktreeTable) {
+export function worktreeMaker(platform: Platform, projects: Projects, table: WorktreeTable) {
+  const { db, git, paths } = platform
+  const spares = createSpares(platform)
   const unfinished = records<Unfinished>(db, 'unfinished_worktrees')
   const deletedFrom = records(db, 'shelves').where('folder = ?')
   /** Agents find a conversation by its folder, so a deleted worktree keeps its place. */
@@ -41,8 +44,13 @@ export function worktreeMaker({ db, git, paths }: Platform, projects: Projects, 
 
   async function add(job: Unfinished, { repo, path, branch, start, upstream }: Checkout): Promise<void> {
     const target = start ? ['--no-track', '-b', branch, '--', path, start] : ['--', path, branch]
-    const env = { [MARK_VARIABLE]: markOf(job) }
-    await git(repo, ['-c', 'checkout.workers=0', 'worktree', 'add', '--quiet', ...target], { hooks: true, env })
+    const options = { hooks: true, env: { [MARK_VARIABLE]: markOf(job) } }
+    const commit = start ?? `refs/heads/${branch}`
+    const fillFromSpare = await spares.take(repo, commit)
+    const how = fillFromSpare ? '--no-checkout' : '--checkout'
+    await git(repo, ['-c', 'checkout.workers=0', 'worktree', 'add', '--quiet', how, ...target], options)
+    await fillFromSpare?.(path, options)
+    spares.refill(repo, commit)
     // A branch fetched by hand has no remote to follow, which is no reason to refuse it.
     if (upstream) await git.run(repo, ['branch', `--set-upstream-to=refs/remotes/${upstream}`, '--', branch])
   }

@@ -1,0 +1,47 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { test } from '../../../test/fixtures'
+import { addPuppet } from '../../../test/puppet'
+import { until, writeFiles } from '../../../test/sandbox'
+
+test('a session made from a spare is like a fresh one, and goes without when it might not be', async ({ sennit }) => {
+  addPuppet(sennit)
+  const repo = sennit.repo('large', Object.fromEntries(Array.from({ length: 2010 }, (_, n) => [`src/${n}.txt`, 'a\n'])))
+  const start = async (name) => (await sennit.call('session.create', { name, repo })).worktreePath
+  const lastFile = (folder) => statSync(join(folder, 'src/999.txt'), { throwIfNoEntry: false })
+  const commit = (files) => (
+    writeFiles(repo, files),
+    sennit.git(repo, 'add', '-A'),
+    sennit.git(repo, 'commit', '-qm', '.')
+  )
+  const spare = () =>
+    until(() => {
+      const [id] = existsSync(sennit.paths.spares) ? readdirSync(sennit.paths.spares) : []
+      const files = join(sennit.paths.spares, id ?? '', 'files')
+      return existsSync(join(files, '../index')) && files
+    })
+
+  await start('first')
+  const files = await spare()
+  const { ino } = lastFile(files)
+  writeFiles(files, { 'stray.txt': 'x', 'src/1.txt': 'tampered' })
+  sennit.git(repo, 'rm', '-q', 'src/2.txt')
+  commit({ 'src/3.txt': 'newer\n' })
+  const second = await start('second')
+  expect(lastFile(second).ino).toBe(ino)
+  expect(sennit.git(second, 'status', '--porcelain', '--ignored', '--branch')).toBe('## second')
+  expect(sennit.git(second, 'rev-parse', 'HEAD')).toBe(sennit.git(repo, 'rev-parse', 'HEAD'))
+  expect([1, 3].map((n) => readFileSync(join(second, `src/${n}.txt`), 'utf8'))).toEqual(['a\n', 'newer\n'])
+  expect(readdirSync(join(second, 'src'))).toEqual(readdirSync(join(repo, 'src')))
+
+  await spare()
+  expect(sennit.git(repo, 'worktree', 'list').split('\n')).toHaveLength(3)
+  commit({ '.gitattributes': '*.txt eol=crlf\n' })
+  expect(readFileSync(join(await start('third'), 'src/999.txt'), 'utf8')).toBe('a\r\n')
+
+  await spare()
+  writeFileSync(join(repo, '.git/hooks/post-checkout'), '#!/bin/sh\necho "$3" > hooked\n', { mode: 0o755 })
+  expect(readFileSync(join(await start('fourth'), 'hooked'), 'utf8')).toBe('1\n')
+  await until(() => readdirSync(sennit.paths.spares).length === 0)
+})

@@ -1,0 +1,123 @@
+import { existsSync, readFileSync, renameSync, statSync } from 'node:fs'
+import { copyFile, mkdir, rename, rm } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import pLimit from 'p-limit'
+import type { GitOptions } from '../platform/git'
+import { newId } from '../platform/ids'
+import { logFailure } from '../platform/log'
+import { privateFolder } from '../platform/paths'
+import type { Platform } from '../platform/platform'
+import { gitFoldersOf } from './git-folders'
+
+/** A smaller repository is checked out about as fast as a spare is put in place. */
+const FEWEST_FILES = 2000
+/** So that the next spare does not compete with the agent that is starting. */
+const REFILL_AFTER_MS = 2000
+const UNUSED_MS = 8 * 3_600_000
+const PARALLEL = ['-c', 'checkout.workers=0']
+
+interface Spare {
+  /** Holds `files` and their `index`. git does not know of it, so removing the folder is all the tidying it needs. */
+  folder: string
+  commit: string
+  settings: string
+}
+
+const remove = (folder: string) => rm(folder, { recursive: true, force: true }).catch(logFailure(`Removing ${folder}`))
+
+/** The files of a large repository, checked out ahead of the session that will need them. */
+export function createSpares({ git, paths }: Platform) {
+  const ready = new Map<string, Spare>()
+  const timers = new Map<string, NodeJS.Timeout>()
+  const oneAtATime = pLimit(1)
+  void oneAtATime(() => remove(paths.spares))
+
+  /** What decides the bytes of a checkout besides its commit. Null if a spare could differ from a fresh one. */
+  async function settingsOf(repo: string): Promise<string | null> {
+    const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/attributes')
+    const [inGitFolder, core, global] = await Promise.all([
+      git(repo, ['rev-parse', '--git-path', 'hooks/post-checkout', '--git-path', 'info/attributes'], { hooks: true }),
+      git(repo, ['config', '--get-regexp', '^core\\.'], { hooks: true }),
+      git(repo, ['config', '--path', '--default', usual, 'core.attributesFile']),
+    ])
+    const [hook = '', ...attributes] = [...inGitFolder.split('\n'), global].map((path) => resolve(repo, path))
+    if (existsSync(hook) || /^core\.sparsecheckout\b(?! false)/m.test(core)) return null
+    return [core, ...attributes.map((path) => (existsSync(path) ? readFileSync(path, 'utf8') : ''))].join('\0')
+  }
+
+  function drop(repo: string): void {
+    const spare = ready.get(repo)
+    ready.delete(repo)
+    if (spare) void remove(spare.folder)
+  }
+
+  async function fill(repo: string, start: string): Promise<void> {
+    if (ready.has(repo) || !existsSync(repo)) return
+    const commit = await git(repo, ['rev-parse', '--verify', start])
+    const settings = await settingsOf(repo)
+    const names = await git(repo, ['ls-tree', '-r', '-z', '--name-only', commit])
+    if (settings === null || names.split('\0').length <= FEWEST_FILES) return
+    if (statSync(privateFolder(paths.spares)).dev !== statSync(paths.worktrees).dev) return
+    const folder = join(paths.spares, newId())
+    const files = join(folder, 'files')
+    const env = {
+      GIT_DIR: await git(repo, ['rev-parse', '--absolute-git-dir']),
+      GIT_WORK_TREE: files,
+      GIT_INDEX_FILE: join(folder, 'unfinished-index'),
+    }
+    const inSpare = (...args: string[]) => git(files, [...PARALLEL, '-c', 'core.splitIndex=false', ...args], { env })
+    try {
+      await mkdir(files, { recursive: true })
+      await inSpare('read-tree', '--no-recurse-submodules', commit)
+      // A filter, such as LFS or git-crypt, may depend on where and when it runs.
+      if (await inSpare('ls-files', '--', ':(exclude,attr:!filter)')) return
+      await inSpare('checkout-index', '--all', '--index')
+      renameSync(env.GIT_INDEX_FILE, join(folder, 'index'))
+      ready.set(repo, { folder, commit, settings })
+    } finally {
+      if (!ready.has(repo)) await remove(folder)
+    }
+  }
+
+  function later(repo: string, delayMs: number, act: () => void): void {
+    clearTimeout(timers.get(repo))
+    timers.set(repo, setTimeout(act, delayMs))
+  }
+
+  return {
+    refill: (repo: string, start: string) =>
+      later(repo, REFILL_AFTER_MS, () => {
+        later(repo, UNUSED_MS, () => drop(repo))
+        oneAtATime(() => fill(repo, start)).catch(logFailure(`Preparing a spare worktree of ${repo}`))
+      }),
+
+    /** The repository's spare, if it can become a checkout of `start`, as a function that fills an empty worktree. */
+    async take(repo: string, start: string) {
+      const spare = ready.get(repo)
+      if (!spare) return null
+      const [settings, attributes] = await Promise.all([
+        settingsOf(repo),
+        git.run(repo, ['diff-tree', '--quiet', '-r', spare.commit, start, '--', ':(glob)**/.gitattributes']),
+      ])
+      const [files, index] = [join(spare.folder, 'files'), join(spare.folder, 'index')]
+      if (settings !== spare.settings || attributes.code !== 0 || ![files, index].every(existsSync)) {
+        drop(repo)
+        return null
+      }
+      if (!ready.delete(repo)) return null
+      return async (path: string, options: GitOptions): Promise<void> => {
+        try {
+          const [gitFolder = ''] = await gitFoldersOf(git, path)
+          await copyFile(index, join(gitFolder, 'index'))
+          await rename(join(path, '.git'), join(files, '.git'))
+          await rename(files, path)
+          await git(path, [...PARALLEL, 'reset', '--hard', '--quiet', '--no-recurse-submodules'], options)
+          await git(path, ['clean', '-ffdxq'], options)
+        } finally {
+          await remove(spare.folder)
+        }
+      }
+    },
+  }
+}
