@@ -13,7 +13,7 @@ export interface Branch {
   isCheckedOut: boolean
 }
 
-const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop']
+export const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop']
 
 const shortName = (ref: string) => ref.replace(/^refs\/(heads|remotes)\//, '')
 export const withoutRemote = (name: string) => name.slice(name.indexOf('/') + 1)

@@ -1,3 +1,69 @@
+import { z } from 'zod'
+import type { Check, PullRequest, PullRequestProposal } from '../pull-request'
+import { argument, nothing, sessionRef, text, word } from './fields'
+import { operation, shape } from './operation'
+
+/** Carries nothing, since agents can read events and a pull request holds text that others wrote. */
 export type PullRequestChange = { type: 'pull-requests:changed' }
 
-export const pullRequestOperations = {}
+/** GitHub's own limits, which it counts in characters. */
+const MOST_TITLE_CHARACTERS = 256
+const MOST_BODY_CHARACTERS = 65_536
+
+const ofSession = z.strictObject({ session: sessionRef })
+const ofOwnSession = z.strictObject({ session: sessionRef.optional().describe('Default: you') })
+const commit = text(100_000).min(1).optional().describe('First commit outstanding edits with this message')
+
+export const pullRequestOperations = {
+  'pr.list': operation({
+    description: "The pull requests of sessions' branches, and why any project's could not be read.",
+    access: 'people',
+    input: nothing.extend({ refresh: z.boolean().default(false).describe('Ask GitHub first') }),
+    output: shape<{ pullRequests: PullRequest[]; problems: { projectId: string; text: string }[] }>(),
+  }),
+  'pr.get': operation({
+    description: "A session's pull request as GitHub has it now, and what a new one or a push would hold.",
+    access: 'people',
+    input: ofSession,
+    output: shape<{ pullRequest: PullRequest | null; proposal: PullRequestProposal }>(),
+  }),
+  'pr.publish': operation({
+    description: "Push a session's branch, and open a pull request unless it has an open one.",
+    access: 'people',
+    input: ofSession.extend({
+      title: argument(100_000).trim().min(1).max(MOST_TITLE_CHARACTERS).optional(),
+      body: z.string().max(MOST_BODY_CHARACTERS).optional(),
+      base: word.optional(),
+      draft: z.boolean().default(false),
+      commit,
+    }),
+    output: shape<PullRequest>(),
+  }),
+  'pr.feedback': operation({
+    description: 'What checks or reviews of a pull request say, as a message that the user can send to its agent.',
+    access: 'people',
+    input: ofSession.extend({ ids: z.array(word).min(1).max(100) }),
+    output: shape<string>(),
+  }),
+  'pr.status': operation({
+    description:
+      "The state of a session's pull request and its reviews. Only the user can pass on what reviewers wrote.",
+    access: 'anyone',
+    tool: 'get_pr_status',
+    input: ofOwnSession,
+    output: shape<
+      Pick<PullRequest, 'number' | 'url' | 'state' | 'hasConflicts' | 'checksState' | 'decision' | 'headCommit'> & {
+        reviews: Pick<PullRequest['reviews'][number], 'author' | 'state' | 'comments'>[]
+      }
+    >(),
+  }),
+  'pr.checks': operation({
+    description: "The state of each check of a session's pull request. Only the user can pass on a check's output.",
+    access: 'anyone',
+    tool: 'get_checks',
+    input: ofOwnSession,
+    output: shape<
+      Pick<PullRequest, 'checksState' | 'headCommit' | 'moreChecks'> & { checks: Pick<Check, 'name' | 'state'>[] }
+    >(),
+  }),
+}

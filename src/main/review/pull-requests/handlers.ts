@@ -1,6 +1,77 @@
-import type { Handlers } from '../../platform/handlers'
+import { SennitError } from '../../../shared/errors'
+import type { Caller, Handlers } from '../../platform/handlers'
+import { keyedQueue } from '../../platform/keyed-queue'
+import { callerDefaults } from '../../sessions/callers'
 import type { SessionNeeds, Sessions } from '../../sessions/sessions'
+import { feedbackOn } from './feedback'
+import { propose, publish } from './publish'
+import type { PullRequests } from './pull-requests'
 
-export function pullRequestsHandlers(_services: SessionNeeds & { sessions: Sessions }) {
-  return {} satisfies Partial<Handlers>
+/** A check's name is the one thing of others' that an agent cannot do without, so it is kept to a short label. */
+const asLabel = (name: string) => name.replaceAll(/[^\p{L}\p{N}().,/:_-]+/gu, ' ').slice(0, 60)
+
+export function pullRequestsHandlers(services: SessionNeeds & { sessions: Sessions; pullRequests: PullRequests }) {
+  const { git, worktrees, pullRequests } = services
+  const { sessionOf } = callerDefaults(services)
+  const inTurn = keyedQueue()
+  const worktreeOf = (session: string | undefined, caller: Caller) =>
+    worktrees.get(sessionOf(session, caller).worktreeId)
+
+  async function existing(session: string | undefined, caller: Caller) {
+    const { pullRequest, branch, target } = await pullRequests.current(worktreeOf(session, caller))
+    if (pullRequest) return { ...pullRequest, target }
+    throw new SennitError('not-found', `${branch} has no pull request.`, {
+      hint: 'A person can open one with `sennit pr`.',
+    })
+  }
+
+  return {
+    async 'pr.list'({ refresh }) {
+      if (refresh) await pullRequests.refresh()
+      return pullRequests.list()
+    },
+
+    async 'pr.get'({ session }, { caller }) {
+      const standing = await pullRequests.current(worktreeOf(session, caller))
+      return { pullRequest: standing.pullRequest, proposal: await propose(git, standing) }
+    },
+
+    'pr.publish'(wish, { caller }) {
+      const worktree = worktreeOf(wish.session, caller)
+      return inTurn(worktree.id, async () => {
+        const published = await publish(git, pullRequests.gh, await pullRequests.current(worktree), wish)
+        // It is on GitHub by now, so failing to read it back is no failure to publish.
+        const fresh = await pullRequests.current(worktree).catch(() => null)
+        return fresh?.pullRequest?.number === published.number ? fresh.pullRequest : published
+      })
+    },
+
+    async 'pr.feedback'({ session, ids }, { caller }) {
+      const { target, number, checks, reviews } = await existing(session, caller)
+      const sendable = [...checks.filter(({ state }) => state === 'failed'), ...reviews].map(({ id }) => id)
+      if (ids.every((id) => sendable.includes(id))) return feedbackOn(pullRequests.gh, target, number, ids)
+      throw new SennitError('conflict', `That is no longer a failed check or a review of #${number}.`, {
+        hint: 'Look at it again.',
+      })
+    },
+
+    async 'pr.status'({ session }, { caller }) {
+      const { number, url, state, hasConflicts, checksState, decision, headCommit, ...rest } = await existing(
+        session,
+        caller,
+      )
+      const reviews = rest.reviews.map((each) => ({ author: each.author, state: each.state, comments: each.comments }))
+      return { number, url, state, hasConflicts, checksState, decision, headCommit, reviews }
+    },
+
+    async 'pr.checks'({ session }, { caller }) {
+      const { checksState, headCommit, moreChecks, checks } = await existing(session, caller)
+      return {
+        checksState,
+        headCommit,
+        moreChecks,
+        checks: checks.map(({ name, state }) => ({ name: asLabel(name), state })),
+      }
+    },
+  } satisfies Partial<Handlers>
 }

@@ -1,0 +1,61 @@
+import { execFile } from 'node:child_process'
+import { z } from 'zod'
+import { SennitError } from '../../../shared/errors'
+import type { Platform } from '../../platform/platform'
+
+/** GitHub gives up on a query after ten seconds; the rest is for a slow line. */
+const TIMEOUT_MS = 30_000
+/** Room for the log of a long job. */
+const MOST_BYTES = 64 * 2 ** 20
+const EXIT_NO_LOGIN = 4
+
+function failure(host: string, error: { code?: unknown; killed?: boolean }, stderr: string): SennitError {
+  if (error.code === EXIT_NO_LOGIN || stderr.includes('HTTP 401')) {
+    return new SennitError('forbidden', `gh is not logged in to ${host}.`, {
+      hint: `Run \`gh auth login --hostname ${host}\`.`,
+    })
+  }
+  // gh puts its name before whatever the server answered.
+  const answer = /^gh: (.+)/m.exec(stderr)?.[1]
+  if (answer) return new SennitError('conflict', `${host} refused: ${answer.slice(0, 500)}`)
+  const why = error.killed ? 'no answer in time' : stderr.split('\n')[0]?.slice(0, 200)
+  return new SennitError('not-found', `${host} could not be reached (${why}).`, { hint: 'Check your network.' })
+}
+
+export type Gh = ReturnType<typeof createGh>
+
+/** GitHub's API through the user's own gh, so that Sennit never holds a token. */
+export function createGh({ environment, paths }: Platform) {
+  async function api(host: string, args: string[], input = ''): Promise<string> {
+    const program = await environment.locate('gh')
+    if (!program) {
+      throw new SennitError('not-installed', 'Pull requests need the gh program, which is not installed.', {
+        hint: 'Get it from https://cli.github.com, then run `gh auth login`.',
+      })
+    }
+    const {
+      GH_FORCE_TTY: _tty,
+      CLICOLOR_FORCE: _colour,
+      GH_DEBUG: _debug,
+      ...env
+    } = await environment.forChild({
+      GH_PROMPT_DISABLED: '1',
+      GH_NO_UPDATE_NOTIFIER: '1',
+    })
+    const options = { cwd: paths.home, env, timeout: TIMEOUT_MS, maxBuffer: MOST_BYTES }
+    return new Promise((resolve, reject) => {
+      const { stdin } = execFile(program, ['api', `--hostname=${host}`, ...args], options, (error, stdout, stderr) =>
+        error ? reject(failure(host, error, stderr)) : resolve(stdout),
+      )
+      stdin?.on('error', () => stdin.destroy()).end(input)
+    })
+  }
+
+  return {
+    rest: (host: string, path: string) => api(host, [path]),
+    async graphql<T>(host: string, query: string, variables: object, data: z.ZodType<T>): Promise<T> {
+      const reply = await api(host, ['graphql', '--input=-'], JSON.stringify({ query, variables }))
+      return z.object({ data }).parse(JSON.parse(reply)).data
+    },
+  }
+}

@@ -1,0 +1,75 @@
+import { readFile } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
+import { parse } from 'yaml'
+import { z } from 'zod'
+import { hasCode } from '../../../shared/errors'
+import type { Environment } from '../../platform/environment'
+
+export interface Remote {
+  name: string
+  host: string
+  owner: string
+  repository: string
+}
+
+const textOf = (file: string) =>
+  readFile(file, 'utf8').catch((error: unknown) => {
+    if (hasCode(error, 'ENOENT', 'EISDIR', 'ENOTDIR')) return ''
+    throw error
+  })
+
+/** gh would hand an enterprise token to any host it is pointed at, so only those that the user gave it count. */
+async function knownHosts(environment: Environment): Promise<string[]> {
+  const { GH_HOST, GH_CONFIG_DIR, XDG_CONFIG_HOME, HOME = '' } = await environment.forChild()
+  const folder = GH_CONFIG_DIR || join(XDG_CONFIG_HOME || join(HOME, '.config'), 'gh')
+  const logins = z.record(z.string(), z.unknown()).catch({})
+  const hosts = Object.keys(logins.parse(parse(await textOf(join(folder, 'hosts.yml')), { logLevel: 'silent' })))
+  return ['github.com', ...hosts, ...(GH_HOST ? [GH_HOST] : [])].map((host) => host.toLowerCase())
+}
+
+const ADDRESS = /^(?:[a-z+]+:\/\/)?(?:[^@/]+@)?([\w.-]+)(?::\d+\/|[:/]\/?)([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/i
+/** GitHub's own name for SSH on port 443, and the usual aliases for a second account. */
+const GITHUB_ALIAS = /^(ssh\.github\.com|www\.github\.com|github(\.com)?[-_][\w-]+)$/
+
+function remotesIn(config: string): (Remote & { isChosen: boolean })[] {
+  return config.split(/^\s*(?=\[)/m).flatMap((section) => {
+    const name = /^\[remote "(.+)"\]/i.exec(section)?.[1]
+    const [, host, owner, repository] = ADDRESS.exec(/^\s*url\s*=\s*"?([^\s"]+)/im.exec(section)?.[1] ?? '') ?? []
+    if (!name || !host || !owner || !repository) return []
+    const isChosen = /^\s*gh-resolved\s*=\s*base/m.test(section)
+    return { name, host: host.toLowerCase().replace(GITHUB_ALIAS, 'github.com'), owner, repository, isChosen }
+  })
+}
+
+export type GitHubRepository = NonNullable<Awaited<ReturnType<typeof gitHubRepositoryAt>>>
+
+/**
+ * Null without a GitHub remote. It reads git's files and does not ask git, because it runs after every turn in every
+ * project, and most have nothing to follow.
+ */
+export async function gitHubRepositoryAt(environment: Environment, repo: string) {
+  const folder = resolve(repo, /^gitdir: (.+)/.exec(await textOf(join(repo, '.git')))?.[1] ?? '.git')
+  const config = await textOf(join(folder, 'config'))
+  const all = remotesIn(config)
+  const hosts = all.length > 0 ? await knownHosts(environment) : []
+  const remotes = all.filter(({ host }) => hosts.includes(host))
+  const push = remotes.find(({ name }) => name === 'origin') ?? remotes[0]
+  if (!push) return null
+  const beside = remotes.filter(({ host }) => host === push.host)
+  let packed: Promise<string> | undefined
+  return {
+    /** Where branches go. */
+    push,
+    /** Where pull requests go, which for a fork is another repository. */
+    target: beside.find(({ isChosen }) => isChosen) ?? beside.find(({ name }) => name === 'upstream') ?? push,
+    /** Empty if the branch was never pushed, and otherwise different after each push. */
+    async pushOf(this: void, branch: string): Promise<string> {
+      const ref = `refs/remotes/${push.name}/${branch}`
+      const loose = (await textOf(join(folder, ref))).trim()
+      if (loose) return loose
+      const refs = await (packed ??= textOf(join(folder, 'packed-refs')))
+      const end = refs.indexOf(` ${ref}\n`)
+      return end < 0 ? '' : refs.slice(refs.lastIndexOf('\n', end) + 1, end)
+    },
+  }
+}
