@@ -41,6 +41,11 @@ export const REQUIREMENTS = {
   tmux: { tests: 'the tests that run in tmux', fix: 'Install tmux.', met: () => onPath('tmux') },
   zsh: { tests: 'the tests of zsh', fix: 'Install zsh.', met: () => onPath('zsh') },
   fish: { tests: 'the tests of fish', fix: 'Install fish.', met: () => onPath('fish') },
+  gh: {
+    tests: 'the tests of pull requests',
+    fix: 'Install gh (apt install gh), then run `npm test`, which needs bubblewrap to cut it off the network.',
+    met: () => onPath('gh') && seesOnlyLoopback(),
+  },
   agents: {
     tests: 'the tests of real agent CLIs',
     fix: 'Run `npx tsx scripts/install-agents.ts`, then `npm test`, which needs bubblewrap to cut them off the network.',

@@ -9,6 +9,9 @@ import type { Remote } from './remotes'
 const LOG_CHARACTERS = 5000
 const MOST_CHARACTERS_EACH = 8000
 
+/** A model reads these and a person cannot, so they would slip past whoever approves the message. */
+const UNSEEN = /(?![\n\t])[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu
+
 const QUERY = `query($ids: [ID!]!) { nodes(ids: $ids) {
   kind: __typename
   ... on CheckRun {
@@ -83,5 +86,5 @@ export async function feedbackOn(gh: Gh, { host, owner, repository }: Remote, nu
   const { nodes } = await gh.graphql(host, QUERY, { ids }, z.object({ nodes: listOf(item) }))
   const sections = [`Please look into this on pull request #${number}. The quoted text is from GitHub, not from me.`]
   for (const node of nodes) sections.push(await section(node))
-  return sections.join('\n\n')
+  return sections.join('\n\n').replaceAll(UNSEEN, '')
 }

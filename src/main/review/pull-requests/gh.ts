@@ -18,7 +18,7 @@ function failure(host: string, error: { code?: unknown; killed?: boolean }, stde
   // gh puts its name before whatever the server answered.
   const answer = /^gh: (.+)/m.exec(stderr)?.[1]
   if (answer) return new SennitError('conflict', `${host} refused: ${answer.slice(0, 500)}`)
-  const why = error.killed ? 'no answer in time' : stderr.split('\n')[0]?.slice(0, 200)
+  const why = error.killed ? 'no answer in time' : stderr.split('\n')[0]?.split(': ').at(-1)?.slice(0, 200)
   return new SennitError('not-found', `${host} could not be reached (${why}).`, { hint: 'Check your network.' })
 }
 

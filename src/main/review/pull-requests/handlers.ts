@@ -25,6 +25,9 @@ export function pullRequestsHandlers(services: SessionNeeds & { sessions: Sessio
     })
   }
 
+  const lately = async (session: string | undefined, caller: Caller) =>
+    (await pullRequests.recent(worktreeOf(session, caller))) ?? existing(session, caller)
+
   return {
     async 'pr.list'({ refresh }) {
       if (refresh) await pullRequests.refresh()
@@ -56,7 +59,7 @@ export function pullRequestsHandlers(services: SessionNeeds & { sessions: Sessio
     },
 
     async 'pr.status'({ session }, { caller }) {
-      const { number, url, state, hasConflicts, checksState, decision, headCommit, ...rest } = await existing(
+      const { number, url, state, hasConflicts, checksState, decision, headCommit, ...rest } = await lately(
         session,
         caller,
       )
@@ -65,7 +68,7 @@ export function pullRequestsHandlers(services: SessionNeeds & { sessions: Sessio
     },
 
     async 'pr.checks'({ session }, { caller }) {
-      const { checksState, headCommit, moreChecks, checks } = await existing(session, caller)
+      const { checksState, headCommit, moreChecks, checks } = await lately(session, caller)
       return {
         checksState,
         headCommit,

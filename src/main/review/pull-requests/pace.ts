@@ -1,4 +1,4 @@
-const SHORTEST_WAIT_MS = 15_000
+export const SHORTEST_WAIT_MS = 15_000
 /** Someone is likely to be waiting for checks that are running. */
 const LONGEST_WITH_CHECKS_MS = 60_000
 const LONGEST_WAIT_MS = 10 * 60_000

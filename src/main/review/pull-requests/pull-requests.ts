@@ -8,7 +8,7 @@ import { records, recordTable } from '../../platform/records'
 import type { SessionNeeds, Sessions } from '../../sessions/sessions'
 import { USUAL_DEFAULTS } from '../../worktrees/branches'
 import { createGh } from './gh'
-import { waitMs } from './pace'
+import { SHORTEST_WAIT_MS, waitMs } from './pace'
 import { queryPullRequests } from './query'
 import { gitHubRepositoryAt, type GitHubRepository } from './remotes'
 
@@ -25,7 +25,7 @@ export function createPullRequests(services: SessionNeeds & { sessions: Sessions
   const gh = createGh(services)
   /** By worktree: which push GitHub was last asked about, and its answer. */
   const table = records<{ id: string; push: string; pullRequest: PullRequest | null }>(db, 'pull_requests')
-  const followed = new Map<string, { timer: NodeJS.Timeout; quiet: number; pushes: string }>()
+  const followed = new Map<string, { timer: NodeJS.Timeout; quiet: number; pushes: string; askedAt: number }>()
   const problems = new Map<string, string>()
   const inTurn = keyedQueue()
 
@@ -107,7 +107,7 @@ export function createPullRequests(services: SessionNeeds & { sessions: Sessions
         !problems.has(projectId) && left.some(({ worktree }) => known(worktree)?.checksState === 'pending')
       if (left.length > 0) {
         const timer = setTimeout(() => void look(projectId, true), waitMs(quiet, isRunning)).unref()
-        followed.set(projectId, { timer, quiet, pushes: summary(left) })
+        followed.set(projectId, { timer, quiet, pushes: summary(left), askedAt: Date.now() })
       }
     }
   }
@@ -141,6 +141,16 @@ export function createPullRequests(services: SessionNeeds & { sessions: Sessions
       pullRequests: inUse().flatMap((worktree) => known(worktree) ?? []),
       problems: [...problems].map(([projectId, text]) => ({ projectId, text })),
     }),
+
+    /** An open pull request from an answer of the last seconds, so that agents in a loop cannot spend the rate limit. */
+    async recent(worktree: Worktree): Promise<PullRequest | null> {
+      const projectId = worktree.projectId ?? ''
+      await look(projectId, false)
+      const isFresh =
+        Date.now() - (followed.get(projectId)?.askedAt ?? 0) < SHORTEST_WAIT_MS && !problems.has(projectId)
+      const pullRequest = known(worktree)
+      return isFresh && pullRequest && isOpen(pullRequest) ? pullRequest : null
+    },
 
     /** What GitHub says now of a worktree's branch. The rest of its project is brought up to date with it. */
     async current(worktree: Worktree) {

@@ -1,0 +1,47 @@
+import { checkRun, review, startGitHub } from '../../test/github/github'
+import { has } from '../../test/requirements'
+import { writeFiles } from '../../test/sandbox'
+import { expect, test } from './window'
+
+test.skip(!has('gh'), 'It needs gh, cut off the network.')
+
+test('a pull request is opened from a card, and its failed check is read and sent to the agent', async ({
+  page,
+  ui,
+  sennit,
+  repo,
+}) => {
+  const github = await startGitHub(sennit, repo)
+  github.logIn()
+  writeFiles((await ui.start(repo, 'auth')).worktreePath, { 'auth.ts': 'export {}\n' })
+  await ui.open()
+  await ui.card('auth').press('p')
+  await page.getByRole('textbox', { name: 'Title' }).fill('Refresh <b>tokens</b>')
+  await page.getByRole('switch', { name: 'Commit outstanding edits' }).click()
+  await ui.expectAccessible()
+  await ui.button('Push and create').click()
+  await expect(ui.card('auth')).toContainText('#1 open')
+  expect(sennit.git(github.bare, 'log', '-1', '--format=%s', 'auth')).toBe('Refresh <b>tokens</b>')
+
+  Object.assign(github.pullRequests[0], {
+    outcome: 'FAILURE',
+    checks: [checkRun('lint', 'SUCCESS'), checkRun('unit tests', 'FAILURE'), checkRun('build', null)],
+    reviewed: [review('reviewer', 'APPROVED', 'Fine by me.')],
+  })
+  github.log = 'expected 1 to be 2'
+  await ui.palette('pull requests')
+  const entry = page.getByRole('article', { name: '#1' })
+  await expect(entry).toContainText(/Refresh <b>tokens<\/b>.*checks failed.*build.*pending.*approved/)
+  await ui.button('Send to agent…', entry.getByRole('listitem', { name: 'unit tests' })).click()
+  await expect(page.getByRole('textbox', { name: 'Message to auth' })).toHaveValue(/> expected 1 to be 2/)
+  await ui.expectAccessible()
+  await ui.button('Send').click()
+  await sennit.shows('auth', 'expected 1 to be 2')
+
+  github.stop()
+  await ui.button('Refresh').click()
+  await expect(page.getByText(/could not be reached/)).toBeVisible()
+  await page.goBack()
+  await ui.button('#1 checks failed', ui.card('auth')).click()
+  await expect(page.getByRole('dialog')).toContainText(/unit tests.*Not up to date/)
+})

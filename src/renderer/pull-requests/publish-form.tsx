@@ -1,0 +1,64 @@
+import { useState } from 'react'
+import type { PullRequestProposal } from '../../shared/pull-request'
+import type { Session } from '../../shared/session'
+import { closeDialog } from '../app/navigation'
+import { call } from '../engine/connection'
+import { Field, Input, Switch } from '../ui/fields'
+import { FormDialog } from '../ui/form-dialog'
+import { toast } from '../ui/toasts'
+
+export function PublishForm({ session, proposal }: { session: Session; proposal: PullRequestProposal }) {
+  const { repository, branch, commits, uncommitted } = proposal
+  const [form, setForm] = useState({ title: proposal.title, body: proposal.body, base: proposal.base, draft: false })
+  // Files that nobody has looked at are published only by choice.
+  const [commitsEdits, setCommitsEdits] = useState(false)
+  const proposed = commits + Number(commitsEdits)
+  const set = (changes: Partial<typeof form>) => setForm({ ...form, ...changes })
+  async function create() {
+    const commit = commitsEdits ? form.title : undefined
+    const { number, url } = await call('pr.publish', { session: session.id, ...form, commit })
+    closeDialog()
+    toast({
+      text: `Opened #${number}.`,
+      action: { title: 'View', run: () => open(url, '_blank', 'noopener,noreferrer') },
+    })
+  }
+  return (
+    <FormDialog
+      title={`Pull request for ${session.name}`}
+      hint={`Pushes ${branch} and proposes ${proposed} ${proposed === 1 ? 'commit' : 'commits'} to ${repository}.`}
+      submit="Push and create"
+      warning={uncommitted && !commitsEdits ? 'Uncommitted edits will be left out.' : null}
+      onSubmit={create}
+    >
+      <Field label="Title">
+        <Input required value={form.title} onChange={({ target }) => set({ title: target.value })} />
+      </Field>
+      <Field label="Description">
+        <textarea
+          rows={7}
+          className="resize-none rounded-md border border-edge bg-canvas px-2.5 py-2"
+          value={form.body}
+          onChange={({ target }) => set({ body: target.value })}
+        />
+      </Field>
+      <div className="flex items-end gap-5">
+        <Field label="Into">
+          <Input required value={form.base} onChange={({ target }) => set({ base: target.value })} />
+        </Field>
+        <Field label="Draft">
+          <span className="flex h-7.5 items-center">
+            <Switch checked={form.draft} onCheckedChange={(draft) => set({ draft })} />
+          </span>
+        </Field>
+        {uncommitted && (
+          <Field label="Commit outstanding edits">
+            <span className="flex h-7.5 items-center">
+              <Switch checked={commitsEdits} onCheckedChange={setCommitsEdits} />
+            </span>
+          </Field>
+        )}
+      </div>
+    </FormDialog>
+  )
+}
