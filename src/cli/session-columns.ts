@@ -8,7 +8,7 @@ function headline({ attention, summary, activity, lastReply, prompt }: Session):
 
 export const SESSION_COLUMNS = {
   NAME: ({ name }) => name,
-  STATUS: ({ status }) => status,
+  STATUS: ({ status, asleep }) => (asleep ? `${status}, asleep` : status),
   AGENT: ({ agent }) => agent,
   REPO: ({ repo }) => repo && basename(repo),
   BRANCH: ({ branch }) => branch,

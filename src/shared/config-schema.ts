@@ -48,6 +48,7 @@ const limits = z.object({
   depth: z.int().min(1).default(6),
   live_sessions: z.int().min(1).default(150),
   concurrent_actions: z.int().min(1).default(4),
+  sleep_after_minutes: z.number().min(0).default(60),
   wakes_per_minute: z.int().min(1).default(30),
 })
 

@@ -48,6 +48,8 @@ export interface Session {
   attention: Attention | null
   /** Has a result that nobody has cleared. Outlasts the process. */
   finished: boolean
+  /** Its agent was ended after a long rest, and is resumed by a message or a look. The status stays. */
+  asleep: boolean
   /** Why there is no process. `interrupted` is a reboot or the end of the engine. */
   stopReason: 'exited' | 'stopped' | 'interrupted' | null
   /** The line set with `sennit status`. */

@@ -128,6 +128,8 @@ export interface Agent {
   stashKey?: string
   /** For one without a stash: keys that empty its input box, sent only after a person has typed there. */
   clearDraftKeys?: string
+  /** Resumes where it was, and detaches the commands it runs, by which they are told from its own helpers. */
+  canSleep?: boolean
   /** Can start in another folder from a copy of a conversation. */
   canFork?: boolean
   /** The files and folders of its own that it must be able to write, even as a mirror. */

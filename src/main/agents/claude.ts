@@ -50,6 +50,7 @@ export const claude: Agent = {
   reportsStatus: true,
   pastesByLine: true,
   canFork: true,
+  canSleep: true,
 
   async launch(launch) {
     const { conversation, model, permissions, prompt, stateFolder } = launch

@@ -20,6 +20,7 @@ export const codex: Agent = {
   takesPermissions: true,
   reportsStatus: true,
   canFork: true,
+  canSleep: true,
   hasOwnSandbox: true,
   // Ctrl+C moves a draft to the history. The space is there because on an empty box it would interrupt or quit.
   clearDraftKeys: '\x1b[200~ \x1b[201~\x03',

@@ -52,7 +52,9 @@ function drained(duplex: Duplex): Promise<void> | undefined {
 /** `isOwner` says that the transport itself lets only the user in, so no token is needed. */
 export type ServeConnection = (duplex: Duplex, transport: { isOwner: boolean }) => void
 
-export function connectionServer({ config, terminals }: Services, tokens: Tokens, dispatch: Dispatch): ServeConnection {
+export function connectionServer(services: Services, tokens: Tokens, dispatch: Dispatch): ServeConnection {
+  const { config, terminals, sessions } = services
+
   function serveCalls(duplex: Duplex, caller: Caller | SennitError): void {
     const rpc = rpcOver(byteStream(duplex))
     const calls = new Set<AbortController>()
@@ -100,7 +102,10 @@ export function connectionServer({ config, terminals }: Services, tokens: Tokens
     if (greeting.channel === 'rpc') serveCalls(duplex, caller)
     // A viewer presses keys unchecked, so only a person may be one.
     else if (caller instanceof SennitError || caller.kind === 'agent') duplex.destroy()
-    else terminals.attach(greeting.terminal, duplex)
+    else {
+      await sessions.sleep.watchedBy(duplex, greeting.terminal)
+      terminals.attach(greeting.terminal, duplex)
+    }
   }
 
   return (duplex, { isOwner }) => void serve(duplex, isOwner).catch(logFailure('Serving a connection'))

@@ -126,6 +126,15 @@ export async function familyFinder(): Promise<(pid: number) => number[]> {
   }
 }
 
+/** Whether something that a terminal's first process started has left that terminal's session, and still runs. */
+export function hasDetachedProcesses(pid: number): boolean {
+  const all = listProcesses()
+  const root = all.find((entry) => entry.pid === pid)
+  return (
+    !root?.mark || membersOf(all, { roots: [root], mark: root.mark, spare: [] }).some(({ leader }) => leader !== pid)
+  )
+}
+
 function send(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal)

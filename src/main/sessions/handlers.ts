@@ -52,6 +52,7 @@ export function sessionHandlers(services: SessionNeeds & { sessions: Sessions })
           hint: 'Settle its set-up first.',
         })
       }
+      if (store.get(id).asleep) await launcher.start(id)
       await typing.type(store.get(id), input, caller)
       return show(id)
     },

@@ -10,7 +10,7 @@ import { planLaunch } from './launch-plan'
 import type { Monitor } from './monitor'
 import type { SessionRecord } from './record'
 import type { SessionNeeds } from './sessions'
-import { launched, stopped } from './status-of-process'
+import { launched, putToSleep, stopped } from './status-of-process'
 import { awaitsSetup, cutOffInSetup, failedToStart, heldBySetup } from './status-of-setup'
 import type { SessionStore } from './store'
 import type { Typing } from './typing'
@@ -60,7 +60,7 @@ export function createLauncher(services: Services) {
         : { conversation: { ...conversation, started: true }, unsentPrompt: null }
     const next = { run: newId(), hasPrompt: prompt !== null, alwaysReports: agent.reportsStatus ?? false }
     // What a crashed agent left running, such as a server, would otherwise run twice.
-    if (session.stopReason === 'exited') await terminals.stop(id)
+    if (session.stopReason === 'exited' || session.asleep) await terminals.stop(id)
     // Saved first, so that an engine that dies here still knows the process as its own.
     monitor.apply(id, (current) => launched({ ...current, inner: { ...current.inner, ...sent } }, next))
     try {
@@ -139,6 +139,14 @@ export function createLauncher(services: Services) {
       }
     },
 
+    /** Its tabs stay open. `mayStill` has the last word, since the session may have changed in the queue. */
+    sleep: (id: string, mayStill: (session: SessionRecord) => boolean) =>
+      inOrder(id, async () => {
+        if (!mayStill(store.get(id))) return
+        monitor.apply(id, putToSleep)
+        await terminals.stop(id)
+      }),
+
     stop: (id: string) =>
       inOrder(id, async () => {
         const before = store.update(id, (session) => {
@@ -152,7 +160,7 @@ export function createLauncher(services: Services) {
         store.update(id, (session) => ({ ...(awaitsSetup(session) ? stopped(session) : session), tabs: [] }))
         if (awaitsSetup(before) && awaiting(worktreeId).length === 0) await setup.stop(worktreeId)
         await Promise.all([terminals.stop(id), ...own.map(({ terminal }) => terminals.remove(terminal))])
-        const wasOn = (session: SessionRecord) => inner.run || session.stopReason === 'interrupted'
+        const wasOn = (session: SessionRecord) => inner.run || session.asleep || session.stopReason === 'interrupted'
         return monitor.apply(id, (session) => (wasOn(session) ? stopped(session) : session))
       }),
   }

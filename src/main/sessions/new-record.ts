@@ -48,6 +48,7 @@ export function newRecord(
     links: [],
     landing: null,
     queuedMessages: 0,
+    asleep: false,
     createdAt: now,
     changedAt: now,
     inner: {

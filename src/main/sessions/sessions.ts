@@ -9,6 +9,7 @@ import { sessionCreator } from './create'
 import { followWorktrees } from './follow-worktrees'
 import { createLauncher } from './launcher'
 import { createMonitor } from './monitor'
+import { createSleep } from './sleep'
 import { stopped } from './status-of-process'
 import { awaitsSetup } from './status-of-setup'
 import { createSessionStore } from './store'
@@ -46,12 +47,13 @@ export async function createSessions(needs: SessionNeeds) {
 
   for (const record of store.all()) {
     const { id, status, inner } = record
-    const neverLaunched = status !== 'stopped' && !inner.run && !awaitsSetup(record)
+    const neverLaunched = status !== 'stopped' && !inner.run && !record.asleep && !awaitsSetup(record)
     if (neverLaunched) store.update(id, (session) => ({ ...stopped(session), stopReason: 'interrupted' }))
   }
   await monitor.catchUp()
   await tabs.catchUp()
   surveySessions({ ...needs, store })
   for (const { id } of store.all().filter(awaitsSetup)) void launcher.followSetup(id)
-  return { store, monitor, typing, launcher, tabs, ...creator }
+  const sleep = createSleep({ ...needs, store, monitor, launcher })
+  return { store, monitor, typing, launcher, tabs, sleep, ...creator }
 }

@@ -2,12 +2,12 @@ import { constants } from 'node:os'
 import type { TerminalState } from '../terminals/terminals'
 import type { SessionRecord } from './record'
 
-/** A result that a reboot interrupted is still there to look at after the resume. */
+/** A result that sleep or a reboot interrupted is still there to look at after the resume. */
 export function launched(
   session: SessionRecord,
   launch: { run: string; hasPrompt: boolean; alwaysReports: boolean },
 ): SessionRecord {
-  const finished = session.finished && session.stopReason === 'interrupted' && !launch.hasPrompt
+  const finished = session.finished && (session.asleep || session.stopReason === 'interrupted') && !launch.hasPrompt
   const run = {
     id: launch.run,
     reportSeq: 0,
@@ -26,6 +26,7 @@ export function launched(
     ...session,
     status: launch.hasPrompt ? 'running' : resting,
     finished,
+    asleep: false,
     attention: null,
     activity: null,
     stopReason: null,
@@ -38,6 +39,7 @@ function withoutProcess(session: SessionRecord): SessionRecord {
   return {
     ...session,
     status: 'stopped',
+    asleep: false,
     pid: null,
     attention: null,
     activity: null,
@@ -47,6 +49,10 @@ function withoutProcess(session: SessionRecord): SessionRecord {
 
 export function stopped(session: SessionRecord): SessionRecord {
   return { ...withoutProcess(session), stopReason: 'stopped', finished: false, exitCode: null }
+}
+
+export function putToSleep(session: SessionRecord): SessionRecord {
+  return { ...withoutProcess(session), status: session.status, asleep: true }
 }
 
 /** `output` is the end of what it printed. */

@@ -1,6 +1,6 @@
 // oxlint-disable jsx-a11y/no-noninteractive-tabindex, jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/click-events-have-key-events -- a card holds buttons, so it cannot be one; the board handles its keys
 import clsx from 'clsx'
-import { ArrowRight, CornerDownRight, Ellipsis, FolderX, GitBranch, Pause } from 'lucide-react'
+import { ArrowRight, CornerDownRight, Ellipsis, FolderX, GitBranch, Moon, Pause } from 'lucide-react'
 import { memo, useEffect, useRef } from 'react'
 import { columnOf, type Column, type Session } from '../../shared/session'
 import { openSession } from '../app/navigation'
@@ -93,6 +93,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
         {buttons.map((action) => (
           <ActionButton key={action.title} small action={action} />
         ))}
+        {session.asleep && <Chip icon={Moon}>Asleep</Chip>}
         {session.status === 'stopped' && !attention && <Chip icon={Pause}>{whyStopped(session)}</Chip>}
         {unready?.missing && !attention && <Chip icon={FolderX}>Folder missing</Chip>}
         <SessionTaskChip session={session} />

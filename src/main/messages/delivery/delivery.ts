@@ -104,10 +104,10 @@ export function deliverMessages(services: SessionNeeds & { sessions: Sessions; m
 
   async function resumeIfStopped(id: string): Promise<void> {
     const session = store.byId(id)
-    if (session?.status !== 'stopped' || agents.find(session.agent)?.actsAsUser) return
+    if (!session || (session.status !== 'stopped' && !session.asleep) || agents.find(session.agent)?.actsAsUser) return
     const { live_sessions: most } = config.current().limits
     const isFromAgent = table.queued(id, MOST_AT_ONCE).every(({ fromId }) => fromId)
-    if (isFromAgent && store.all().filter(({ status }) => status !== 'stopped').length >= most) {
+    if (isFromAgent && !session.asleep && store.all().filter(({ status }) => status !== 'stopped').length >= most) {
       return messages.notify('user', `${session.name} has a message but was not resumed: ${most} sessions are live.`)
     }
     await launcher

@@ -85,7 +85,7 @@ export function createDeleter({ db, store, launcher, worktrees, setup, shelves, 
     repair: () =>
       shelves.repair((group) => {
         const sessions = sessionsIn(group)
-        refuseIfUsed(sessions.filter(({ inner }) => inner.run))
+        refuseIfUsed(sessions.filter(({ inner, asleep }) => inner.run || asleep))
         for (const session of sessions) discard(session)
         if (sessions.length === 0) entries.add(worktrees.get(group), null)
       }),

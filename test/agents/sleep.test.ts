@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { isAlive } from '../puppet'
+import { until } from '../sandbox'
+import { openTmux } from '../tmux'
+import { agentTest, claudeTest } from './fixtures'
+
+const SOON = '[limits]\nsleep_after_minutes = 0.02'
+
+for (const agent of ['claude', 'codex']) {
+  agentTest(agent)(
+    `${agent} sleeps in its column, and a message or a look wakes it`,
+    async ({ sennit, model, start }) => {
+      sennit.config(SOON)
+      model.on('First idea', { reply: 'One.' })
+      await start('nap', { prompt: 'First idea' })
+      const { pid } = await sennit.reaches('nap', (session) => session.pid)
+      await sennit.reaches('nap', { asleep: true, status: 'done', lastReply: 'One.', pid: null })
+      await until(() => !isAlive(pid))
+      await sennit.cli('engine', 'restart')
+      expect(await sennit.cli('list')).toContain('done, asleep')
+
+      await sennit.cli('msg', 'send', 'nap', 'Second idea')
+      await until(() => model.timesTold('Second idea') === 1 && model.timesTold('One.') > 0)
+      await sennit.reaches('nap', { asleep: true, queuedMessages: 0 })
+
+      openTmux(sennit, sennit.home).enter('sennit attach nap')
+      await sennit.reaches('nap', { asleep: false, status: 'done' })
+    },
+  )
+}
+
+claudeTest('an agent stays awake for a command it left running', async ({ sennit, model, start }) => {
+  sennit.config(SOON)
+  model.on('Serve', { run: 'sleep 600 >/dev/null 2>&1 & echo $! > job' }, { reply: 'Serving.' })
+  model.on('Rest', { reply: 'Resting.' })
+  const { worktreePath } = await start('server', { prompt: 'Serve' })
+  await sennit.reaches('server', ({ attention }) => attention?.answerable)
+  await sennit.cli('answer', 'server', '--allow')
+  await sennit.reaches('server', { status: 'done' })
+  await start('later', { prompt: 'Rest' })
+  await sennit.reaches('later', { asleep: true })
+  expect(await sennit.call('session.get', { session: 'server' })).toMatchObject({ asleep: false })
+  process.kill(Number(readFileSync(join(worktreePath, 'job'), 'utf8')))
+  await sennit.reaches('server', { asleep: true })
+  expect(await sennit.call('session.stop', { session: 'server' })).toMatchObject({ asleep: false, status: 'stopped' })
+})
