@@ -5,9 +5,10 @@ import { z } from 'zod'
 import { readTextFile } from '../platform/text-file'
 
 /** `folder` is Gemini's own, and `id` the conversation it was told to open. */
-const startSchema = z.object({ folder: z.string(), id: z.string().nullable(), at: z.number() })
+const startSchema = z.object({ folder: z.string(), id: z.string().nullable(), at: z.number(), hasHistory: z.boolean() })
 const projectsSchema = z.object({ projects: z.record(z.string(), z.string()) })
 const startFile = (stateFolder: string) => join(stateFolder, 'gemini-start.json')
+const startOf = (stateFolder: string) => startSchema.parse(JSON.parse(readFileSync(startFile(stateFolder), 'utf8')))
 
 export function saveStart(stateFolder: string, start: z.infer<typeof startSchema>): Promise<void> {
   return writeFileAtomic(startFile(stateFolder), JSON.stringify(start), { mode: 0o600, fsync: false })
@@ -23,7 +24,7 @@ const newestFirst = (chats: string[]) => chats.toSorted((a, b) => writtenAt(b) -
 
 /** The transcript that the latest launch opened, once Gemini has made it. */
 export function openedChat(stateFolder: string, cwd: string): string | undefined {
-  const { folder, id, at } = startSchema.parse(JSON.parse(readFileSync(startFile(stateFolder), 'utf8')))
+  const { folder, id, at } = startOf(stateFolder)
   const registry = readTextFile(join(folder, 'projects.json'))
   const project = registry && projectsSchema.parse(JSON.parse(registry)).projects[realpathSync(cwd)]
   if (!project) return undefined
@@ -33,6 +34,14 @@ export function openedChat(stateFolder: string, cwd: string): string | undefined
   const own = chats.filter(id ? (chat) => chat.endsWith(`-${id.slice(0, 8)}.jsonl`) : isImport)
   // A resume leaves a nearly empty file of the same id beside the one that it continues.
   return newestFirst(own).find(isResumable) ?? newestFirst(own)[0]
+}
+
+/** Gemini shows its prompt before it has loaded an earlier conversation, and marks the transcript once it has. */
+export function isLoadingHistory(stateFolder: string, cwd: string): boolean {
+  const { hasHistory, at } = startOf(stateFolder)
+  if (!hasHistory) return false
+  const chat = openedChat(stateFolder, cwd)
+  return !chat || writtenAt(chat) < at || !readTextFile(chat)?.includes('{"$set":{"sessionId"')
 }
 
 /** The other transcripts of the same folder that were written to after `time`, newest first. */

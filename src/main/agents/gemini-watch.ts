@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Look, Request, WatchedRun } from './agent'
-import { chatsSince, conversationIn, openedChat, writtenAt } from './gemini-chats'
+import { chatsSince, conversationIn, isLoadingHistory, openedChat, writtenAt } from './gemini-chats'
 import { latestTurn } from './gemini-transcript'
 import { requestOf } from './tool-call'
 
@@ -65,6 +65,8 @@ export function watchGemini(run: WatchedRun): Look {
     if (dialog !== undefined && !isAsking && !printing) return { state: 'dialog' }
     // The input box shows for a moment before the trust dialog does.
     if (!run.isReady() && !isWorking && (printing || !showsInputBox(screen))) return null
+    // A prompt typed now would be sent without the history.
+    if (!run.isReady() && !isWorking && isLoadingHistory(run.stateFolder, run.cwd)) return null
 
     const opened = conversation ? undefined : openedChat(run.stateFolder, run.cwd)
     if (opened) conversation = conversationIn(opened)

@@ -43,7 +43,8 @@ export const gemini: Agent = {
   // A prompt given as an argument would be sent without a fork's history, and before the folder is trusted.
   async launch({ conversation, model, permissions, extraFolders, stateFolder, env }) {
     const { arg, id } = opening(conversation)
-    await saveStart(stateFolder, { folder: ownFolder(env), id, at: Date.now() })
+    const hasHistory = !arg.startsWith('--session-id')
+    await saveStart(stateFolder, { folder: ownFolder(env), id, at: Date.now(), hasHistory })
     const args = [arg, ...extraFolders.map((folder) => `--include-directories=${folder}`)]
     if (model) args.push(`--model=${model}`)
     if (permissions) args.push(`--approval-mode=${MODES[permissions]}`)
