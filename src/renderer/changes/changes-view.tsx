@@ -43,7 +43,9 @@ function Files({ session, checkpoint, files }: { session: Session; checkpoint?: 
   const matching = files.filter(({ label }) => label.toLowerCase().includes(filter.trim().toLowerCase()))
   const selected = matching.find(({ key }) => key === chosen) ?? matching[0]
   // Otherwise a new file that sorts first would take the place of the one being read.
-  useEffect(() => void (!chosen && selected && showFile(session.id, selected.key)))
+  useEffect(() => {
+    if (!chosen && selected) showFile(session.id, selected.key)
+  })
   return (
     <div className="flex min-h-0 flex-1 flex-col @2xl:flex-row">
       <div className="flex max-h-44 shrink-0 flex-col border-b @2xl:max-h-none @2xl:w-60 @2xl:border-r @2xl:border-b-0">

@@ -8,7 +8,9 @@ import { useWork } from '../ui/use-work'
 import { editComments, placeOf, reviewMessage, useReviewDraft, type Comment } from './review-draft'
 
 /** One that was just begun takes the focus. */
-const focusIfEmpty = (field: HTMLTextAreaElement | null) => void (field?.value === '' && field.focus())
+function focusIfEmpty(field: HTMLTextAreaElement | null): void {
+  if (field?.value === '') field.focus()
+}
 
 export function Comments({ session }: { session: Session }) {
   const { comments } = useReviewDraft(session.id)

@@ -10,6 +10,8 @@ import type { Lines } from './review-draft'
 const MOST_REFINED_CHARACTERS = 4000
 const REFINE_FOR_MS = 100
 const MOST_QUOTED_CHARACTERS = 1000
+/** The height of wrapped lines that are not drawn yet is a guess, and over a long file the two sides drift apart. */
+const MOST_WRAPPED_LINES = 1000
 
 type Side = Lines['side']
 
@@ -69,6 +71,7 @@ export function diffEditors({ parent, layout, file, extension, onComment }: Opti
     diffConfig: { override: () => changes },
     highlightChanges: file.before !== '' && file.after !== '',
   }
+  const wraps = layout === 'unified' || Math.max(docs.before.lines, docs.after.lines) <= MOST_WRAPPED_LINES
   const editor = (side: Side, ...more: Extension[]) => ({
     doc: docs[side],
     extensions: [
@@ -76,7 +79,7 @@ export function diffEditors({ parent, layout, file, extension, onComment }: Opti
       highlightSpecialChars(),
       diffLook,
       EditorState.readOnly.of(true),
-      EditorView.lineWrapping,
+      wraps ? EditorView.lineWrapping : [],
       EditorView.contentAttributes.of({ 'aria-label': `The file ${side} the change`, tabindex: '0' }),
       extension,
       more,

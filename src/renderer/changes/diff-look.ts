@@ -28,7 +28,12 @@ const theme = EditorView.theme({
   '&.cm-editor .cm-changeGutter .cm-gutterElement': { background: 'none' },
   '&.cm-merge-a .cm-changedLineGutter::before, .cm-deletedLineGutter::before': { content: '"−"', color: ink('danger') },
   '&.cm-merge-b .cm-changedLineGutter::before': { content: '"+"', color: ink('done') },
-  '&.cm-editor .cm-collapsedLines': { background: 'var(--color-panel)', color: 'var(--color-muted)' },
+  // The padding gives a fold the 27 pixels assumed for one that is not drawn yet, which keeps the two sides level.
+  '&.cm-editor .cm-collapsedLines': {
+    padding: '4px 6px',
+    background: 'var(--color-panel)',
+    color: 'var(--color-muted)',
+  },
   '&.cm-editor .cm-collapsedLines::before, &.cm-editor .cm-collapsedLines::after': { content: 'none' },
   '.cm-commented': { boxShadow: 'inset 3px 0 var(--color-accent)' },
 })

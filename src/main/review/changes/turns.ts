@@ -53,6 +53,8 @@ export function checkpointTurns(services: SessionNeeds & { sessions: Sessions; c
     }
     const earlierReply = turns.get(session.id)
     turns.delete(session.id)
+    // The engine may be on its way out. The next turn's first checkpoint takes in what this one did.
+    if (session.stopReason === 'interrupted') return
     take(session, 'turn', () => {
       // The reply can arrive just after the status.
       const reply = store.byId(session.id)?.lastReply
