@@ -160,3 +160,97 @@ test('`kb dispatch --land` takes a chain of dependent tasks to the base', async 
   expect(readFileSync(join(repo, 'steps'), 'utf8')).toBe('1\n2\n3\n')
   expect((await sennit.call('kb.list', { repo, status: 'completed' })).documents).toHaveLength(3)
 })
+
+/** A stopped session with these files in its worktree. */
+async function stoppedWith(sennit, repo, name, files) {
+  const session = await sennit.call('session.create', { name, repo })
+  await sennit.call('session.stop', { session: name })
+  writeFiles(session.worktreePath, files)
+  return session
+}
+const landOne = async (sennit, name) => (await sennit.call('session.land', { sessions: [name], commit: true }))[0]
+
+test('the radar blames no session for what its base did, and drops a conflict that was resolved', async ({
+  sennit,
+}) => {
+  const repo = sennit.repo('api', { 'a.txt': TEXT })
+  addPuppet(sennit)
+  const { worktreePath: older } = await stoppedWith(sennit, repo, 'older', edited(2, 'older'))
+  writeFiles(repo, edited(2, 'base'))
+  sennit.git(repo, 'commit', '-qam', 'Base')
+  const onBase = (line) => ({ 'a.txt': edited(2, 'base')['a.txt'].replace(line, 'newer\n') })
+  const { worktreePath: newer } = await stoppedWith(sennit, repo, 'newer', onBase('line 17\n'))
+  const pairs = async () => (await sennit.call('conflict.list')).map((each) => `${each.session} ${each.with}`)
+  expect.soft(await pairs()).toEqual(['older main'])
+  writeFiles(newer, onBase('base\n'))
+  expect(await pairs()).toEqual(['older main', 'older newer'])
+
+  sennit.git(older, 'commit', '-qam', 'Older')
+  sennit.git(older, 'merge', '-q', '--no-edit', '-Xours', 'main')
+  expect(await pairs()).toEqual(['older newer'])
+})
+
+test('half a rebase does not land, a nested repository is no obstacle, and what has landed stays so', async ({
+  sennit,
+  repo,
+}) => {
+  addPuppet(sennit)
+  const { worktreePath } = await stoppedWith(sennit, repo, 'a', {})
+  for (const file of ['one', 'two']) {
+    writeFiles(worktreePath, { [file]: '' })
+    sennit.git(worktreePath, 'add', file)
+    sennit.git(worktreePath, 'commit', '-qm', file)
+  }
+  expect(() => sennit.git(worktreePath, 'rebase', '--exec', 'false', 'main')).toThrow('execution failed')
+  expect.soft((await landOne(sennit, 'a')).text).toContain('in the middle of a rebase')
+  sennit.git(worktreePath, 'rebase', '--abort')
+
+  sennit.git(worktreePath, 'init', '-q', 'cloned')
+  sennit.git(repo, 'config', 'branch.main.mergeOptions', '--squash')
+  expect.soft((await landOne(sennit, 'a')).text).toBe('Landed on main. No check is set, so none ran.')
+  expect.soft(sennit.git(repo, 'rev-parse', 'main')).toBe(sennit.git(repo, 'rev-parse', 'a'))
+  expect(await landOne(sennit, 'a')).toMatchObject({ state: 'landed', text: 'It has already landed on main.' })
+})
+
+test('a session that is changed or deleted during its check does not land', async ({ sennit, repo }) => {
+  const [started, gate] = ['started', 'gate'].map((name) => join(sennit.root, name))
+  const check = `touch ${started}; until [ -e ${gate} ]; do sleep .05; done; rm ${started} ${gate}`
+  addPuppet(sennit, `[[repos]]\npath = "${repo}"\ncheck = '${check}'`)
+  const { worktreePath } = await stoppedWith(sennit, repo, 'a', { one: '' })
+  const before = sennit.git(repo, 'rev-parse', 'main')
+  async function landWhile(act) {
+    const landing = landOne(sennit, 'a')
+    await until(() => existsSync(started))
+    await act()
+    writeFileSync(gate, '')
+    return (await landing).text
+  }
+  expect.soft(await landWhile(() => writeFiles(worktreePath, { two: '' }))).toContain('changed during the check')
+  expect.soft(await landWhile(() => sennit.cli('delete', 'a', '-f'))).toContain('was deleted')
+  expect(sennit.git(repo, 'rev-parse', 'main')).toBe(before)
+})
+
+test('what would stop git in an included repository is found before any base moves', async ({ sennit, repo }) => {
+  const lib = sennit.repo('lib')
+  addPuppet(sennit, `[[repos]]\npath = "${repo}"\nincludes = ["${lib}"]`)
+  const { includes } = await stoppedWith(sennit, repo, 'a', { one: '' })
+  writeFiles(includes[0].path, { file: '', 'folder/inner': '' })
+  const before = sennit.git(repo, 'rev-parse', 'main')
+  for (const [path, said, made] of [
+    ['file/mine', 'your uncommitted file/mine', 'file'],
+    ['folder', 'your uncommitted folder', 'folder'],
+    ['.git/MERGE_HEAD', 'in the middle of a merge', '.git/MERGE_HEAD'],
+    ['.git/index.lock', 'Another git', '.git/index.lock'],
+  ]) {
+    writeFiles(lib, { [path]: sennit.git(lib, 'rev-parse', 'main') })
+    expect.soft((await landOne(sennit, 'a')).text).toContain(said)
+    rmSync(join(lib, made), { recursive: true })
+  }
+  expect.soft(sennit.git(repo, 'rev-parse', 'main')).toBe(before)
+
+  sennit.git(lib, 'switch', '-qc', 'elsewhere')
+  writeFiles(lib, { '.git/refs/heads/main.lock': '' })
+  expect((await landOne(sennit, 'a')).text).toContain(`It has landed in ${repo} but not in ${lib}`)
+  rmSync(join(lib, '.git/refs/heads/main.lock'))
+  expect((await landOne(sennit, 'a')).state).toBe('landed')
+})

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { explain, SennitError } from '../../../shared/errors'
 import type { Landing, Session } from '../../../shared/session'
@@ -11,8 +11,9 @@ import { logFailure } from '../../platform/log'
 import { records, recordTable } from '../../platform/records'
 import type { SessionNeeds, Sessions } from '../../sessions/sessions'
 import { checkResult, clearScratch, type Scratch } from './check'
-import { mergeOnto, partsOf, refuseUnlessLandable, type Part } from './merges'
-import { moveBase, refuseOverwrites, waitUntilFree, type Move } from './move-base'
+import { landableSession, mergeOnto, partsOf, refuseIfChanged, type Part } from './merges'
+import { moveBase, moveBases, waitUntilFree, type Move } from './move-base'
+import { refuseObstacles } from './obstacles'
 import { createRadar } from './radar'
 import { commitOf } from './trial-merge'
 
@@ -40,35 +41,41 @@ export function createLandings(
   const tipOf = ({ repo, base }: Move) => commitOf(git, repo, `refs/heads/${base}`)
   const changing = (moves: Move[]) => moves.filter(({ from, to }) => from !== to)
 
-  async function landed(id: string, base: string | undefined): Promise<Landing> {
+  async function completeTask({ repo, task }: Session): Promise<void> {
+    if (!repo || !task || knowledge.libraries.stateAt(repo) !== 'present') return
+    const library = await knowledge.libraries.at(repo)
+    await library.edit(
+      'sennit',
+      async (edit) =>
+        library.graph.get(task) &&
+        knowledge.claims.set(library, edit, library.entry(task).slug, { status: 'completed' }),
+    )
+  }
+
+  /** The base has moved, so nothing that fails here may be reported as a refusal. */
+  async function landed(id: string, base: string | undefined, remark = ''): Promise<Landing> {
     const session = store.byId(id)
-    if (session?.repo && session.task && knowledge.libraries.stateAt(session.repo) === 'present') {
-      const { task } = session
-      const library = await knowledge.libraries.at(session.repo)
-      await library.edit(
-        'sennit',
-        async (edit) =>
-          library.graph.get(task) &&
-          knowledge.claims.set(library, edit, library.entry(task).slug, { status: 'completed' }),
-      )
-    }
+    const trouble =
+      session && (await completeTask(session).catch((error) => ` Its task is still open: ${explain(error)}`))
     if (session) for (const worktree of worktrees.groupOf(session.worktreeId)) surveys.takeSoon(worktree.id)
-    return { state: 'landed', text: `Landed on ${base}.` }
+    return { state: 'landed', text: `Landed on ${base}.${remark}${trouble ?? ''}` }
   }
 
   /** Null when the base has moved meanwhile. */
-  async function attemptOnce(session: Session, parts: Part[]): Promise<Landing | null> {
+  async function attemptOnce(session: Session, parts: Part[], hasLanded: boolean): Promise<Landing | null> {
     const moves = await Promise.all(parts.map((part) => mergeOnto(services, part)))
     const clash = moves.find(({ conflicts }) => conflicts)
     if (clash)
       return {
         state: 'conflict',
-        text: `It conflicts with ${clash.base} in ${clash.conflicts?.slice(0, 50).join(', ')}.`,
+        text: `It conflicts with ${clash.base}${moves.length > 1 ? ` of ${basename(clash.repo)}` : ''} in ${clash.conflicts?.slice(0, 50).join(', ')}.`,
       }
     const moving = changing(moves)
+    if (moving.length === 0 && hasLanded)
+      return { state: 'landed', text: `It has already landed on ${moves[0]?.base}.` }
     if (moving.length === 0)
       throw new SennitError('conflict', `${session.name} has nothing that ${moves[0]?.base} lacks.`)
-    for (const move of moving) await refuseOverwrites(git, move)
+    for (const move of moving) await refuseObstacles(git, move)
 
     const id = newId()
     const attempt = { id, sessionId: session.id, folder: join(realpathSync(paths.home), 'landing', id), moves }
@@ -81,24 +88,26 @@ export function createLandings(
         await waitUntilFree(git, move, () =>
           mark(session.id, { state: 'checking', text: `Waiting for a rebase or bisect of ${move.base}.` }),
         )
+      landableSession(services.sessions, session)
+      await refuseIfChanged(services, session, parts)
       for (const move of moves) if ((await tipOf(move)) !== move.from) return null
-      for (const move of moving) await refuseOverwrites(git, move)
+      for (const move of moving) await refuseObstacles(git, move)
       attempts.put({ ...attempt, isChecked: true })
-      for (const move of moving) await moveBase(git, move)
-      return await landed(session.id, moves[0]?.base)
+      await moveBases(git, moving)
+      return await landed(session.id, moves[0]?.base, check ? '' : ' No check is set, so none ran.')
     } finally {
       await clearScratch(services, attempt).catch(logFailure('Clearing up after a landing'))
       attempts.delete(id)
     }
   }
 
-  async function landNow(id: string, message: string | null): Promise<Landing> {
-    const session = store.get(id)
-    refuseUnlessLandable(session)
-    mark(id, { state: 'checking', text: 'Merging and checking.' })
+  async function landNow(asked: Session, message: string | null): Promise<Landing> {
+    const session = landableSession(services.sessions, asked)
+    const hasLanded = [asked, session].some(({ landing }) => landing?.state === 'landed')
+    mark(session.id, { state: 'checking', text: 'Merging and checking.' })
     const parts = await partsOf(services, session, message)
     for (let count = 0; count < MOST_ATTEMPTS; count++) {
-      const outcome = await attemptOnce(session, parts)
+      const outcome = await attemptOnce(session, parts, hasLanded)
       if (outcome) return outcome
     }
     throw new SennitError('conflict', `${parts[0]?.base} kept moving during the check.`, { hint: 'Land again.' })
@@ -111,7 +120,7 @@ export function createLandings(
     mark(id, { state: 'queued', text: 'Waiting to land.' })
     return inTurn(repo ?? '', async () => {
       await recovered
-      const landing = await landNow(id, wording).catch((error: unknown): Landing => ({
+      const landing = await landNow(session, wording).catch((error: unknown): Landing => ({
         state: 'refused',
         text: explain(error),
       }))
@@ -132,7 +141,10 @@ export function createLandings(
         changing(attempt.moves).map(async (move) => ({ ...move, tip: await tipOf(move) })),
       )
       if (moving.some(({ tip, to }) => tip === to)) {
-        for (const move of moving) if (move.tip === move.from) await moveBase(git, move)
+        for (const move of moving.filter(({ tip, from }) => tip === from)) {
+          await waitUntilFree(git, move)
+          await moveBase(git, move)
+        }
         mark(attempt.sessionId, await landed(attempt.sessionId, moving[0]?.base))
       }
     }

@@ -1,8 +1,9 @@
 import { SennitError } from '../../../shared/errors'
 import type { Worktree } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
-import type { SessionNeeds } from '../../sessions/sessions'
-import { commitAll } from '../changes/commit'
+import type { SessionNeeds, Sessions } from '../../sessions/sessions'
+import { snapshot } from '../../worktrees/snapshot'
+import { commitAll, refuseMidConflict } from '../changes/commit'
 import type { Move } from './move-base'
 import { commitOf, trialMerge } from './trial-merge'
 
@@ -11,12 +12,32 @@ export interface Part {
   base: string
   branch: string
   head: string
+  /** The session's worktree, and the files it had when the landing began. */
+  path: string
+  tree: string
 }
 
-export function refuseUnlessLandable({ name, status, mirrorOf, repo }: Session): void {
-  if (mirrorOf || !repo) throw new SennitError('invalid-input', `${name} has no work of its own in a repository.`)
-  if (status === 'running' || status === 'waiting')
-    throw new SennitError('conflict', `${name} is ${status}.`, { hint: 'Wait until it is done, or stop it.' })
+export function landableSession({ store }: Sessions, { id, name }: Session): Session {
+  const session = store.byId(id)
+  if (!session) throw new SennitError('not-found', `${name} was deleted.`)
+  if (session.mirrorOf || !session.repo)
+    throw new SennitError('invalid-input', `${name} has no work of its own in a repository.`)
+  const busy = store
+    .inWorktree(session.worktreeId)
+    .find(({ status, mirrorOf }) => !mirrorOf && (status === 'running' || status === 'waiting'))
+  if (!busy) return session
+  throw new SennitError('conflict', `${busy.name} is ${busy.status}${busy.id === id ? '' : ' in the same worktree'}.`, {
+    hint: 'Wait until it is done, or stop it.',
+  })
+}
+
+/** Otherwise it would be marked as landed, and offered for deletion, with work that the base lacks. */
+export async function refuseIfChanged({ git }: SessionNeeds, { name }: Session, parts: Part[]): Promise<void> {
+  for (const { path, head, tree } of parts) {
+    const now = await snapshot(git, path)
+    if (now.head !== head || now.tree !== tree)
+      throw new SennitError('conflict', `${name} changed during the check.`, { hint: 'Land again.' })
+  }
 }
 
 /** What a session has to land, in its own repository and those it includes. With a message, edits are committed first. */
@@ -28,7 +49,8 @@ export async function partsOf(
   async function partIn(worktree: Worktree): Promise<Part> {
     const { id, path, branch } = worktree
     const repo = worktrees.repoOf(worktree) ?? path
-    const { base, uncommitted, snapshot } = await surveys.take(id)
+    const { base, uncommitted, snapshot: found } = await surveys.take(id)
+    await refuseMidConflict(git, path)
     if (branch === base)
       throw new SennitError('invalid-input', `${name} works on ${base} itself, so there is nothing to merge.`)
     if (!(await commitOf(git, repo, `refs/heads/${base}`))) {
@@ -36,13 +58,15 @@ export async function partsOf(
         hint: `Open a pull request with \`sennit pr ${name}\`.`,
       })
     }
-    const isDirty = uncommitted || snapshot.skipped.length > 0
+    // No commit takes a nested repository in, so one would stand in the way for good.
+    const isDirty = uncommitted || found.skipped.some((file) => !file.endsWith('/'))
     if (isDirty && !message)
       throw new SennitError('conflict', `${name} has uncommitted edits.`, {
         hint: 'Commit them, or land with --commit.',
       })
     if (isDirty && message) await commitAll(git, path, message)
-    return { repo, base, branch: branch ?? name, head: await git(path, ['rev-parse', 'HEAD']) }
+    const { head, tree } = isDirty ? await snapshot(git, path) : found
+    return { repo, base, branch: branch ?? name, head: head ?? '', path, tree }
   }
   const parts: Part[] = []
   for (const worktree of worktrees.groupOf(worktreeId)) parts.push(await partIn(worktree))

@@ -1,10 +1,9 @@
 import { once } from 'node:events'
-import { existsSync, lstatSync, readdirSync, watch } from 'node:fs'
+import { existsSync, readdirSync, watch } from 'node:fs'
 import { join } from 'node:path'
-import { SennitError } from '../../../shared/errors'
+import { explain, SennitError } from '../../../shared/errors'
 import type { Git } from '../../platform/git'
 import { readTextFile } from '../../platform/text-file'
-import { changedFiles } from '../../worktrees/changed-files'
 import { gitFoldersOf } from '../../worktrees/git-folders'
 import { listWorktrees } from '../../worktrees/listing'
 
@@ -30,14 +29,14 @@ async function busyWith(git: Git, { repo, base }: Move): Promise<string | undefi
   return folders.find((folder) => names(folder).some((name) => name === base || name === `refs/heads/${base}`))
 }
 
-export async function waitUntilFree(git: Git, move: Move, onWait: () => void): Promise<void> {
+export async function waitUntilFree(git: Git, move: Move, onWait?: () => void): Promise<void> {
   const signal = AbortSignal.timeout(LONGEST_WAIT_MS)
   for (let folder = await busyWith(git, move); folder; folder = await busyWith(git, move)) {
     if (signal.aborted)
       throw new SennitError('conflict', `${move.base} is still being rebased or bisected.`, {
         hint: 'Finish that, and land again.',
       })
-    onWait()
+    onWait?.()
     const watcher = watch(folder)
     const changed = once(watcher, 'change', { signal }).catch(() => null)
     if (await busyWith(git, move)) await changed
@@ -45,30 +44,9 @@ export async function waitUntilFree(git: Git, move: Move, onWait: () => void): P
   }
 }
 
-const checkoutOf = async (git: Git, { repo, base }: Move) =>
+export const checkoutOf = async (git: Git, { repo, base }: Move) =>
   (await listWorktrees(git, repo)).find(({ branch, path, isBare }) => branch === base && !isBare && existsSync(path))
     ?.path
-
-/** Asked of every repository before any moves. git asks again as it moves each. */
-export async function refuseOverwrites(git: Git, move: Move): Promise<void> {
-  const checkout = await checkoutOf(git, move)
-  if (!checkout) return
-  const status = await git(checkout, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=no'])
-  const edited = new Set(status.split('\0').map((line) => line.slice(3)))
-  const isThere = (file: string) => existsSync(join(checkout, file)) && !lstatSync(join(checkout, file)).isDirectory()
-  const inTheWay = (await changedFiles(git, checkout, move.from, move.to))
-    .filter(
-      ({ path, oldPath, kind }) =>
-        edited.has(path) || edited.has(oldPath ?? '\0') || ((kind === 'added' || kind === 'renamed') && isThere(path)),
-    )
-    .map(({ path }) => path)
-  if (inTheWay.length === 0) return
-  throw new SennitError(
-    'conflict',
-    `It would overwrite your uncommitted ${inTheWay.slice(0, 5).join(', ')} in ${checkout}.`,
-    { hint: 'Commit, stash or move that, and land again.' },
-  )
-}
 
 /** Moving a checked-out branch without its files would have the next `commit -a` undo the landing. */
 export async function moveBase(git: Git, move: Move): Promise<void> {
@@ -78,10 +56,27 @@ export async function moveBase(git: Git, move: Move): Promise<void> {
       'merge',
       '--quiet',
       '--ff-only',
+      '--no-squash',
       '--no-overwrite-ignore',
       '--no-autostash',
       '--no-verify-signatures',
       move.to,
     ])
   else await git(move.repo, ['update-ref', '-m', 'Landed by Sennit', `refs/heads/${move.base}`, move.to, move.from])
+}
+
+export async function moveBases(git: Git, moves: Move[]): Promise<void> {
+  for (const [index, move] of moves.entries()) {
+    await moveBase(git, move).catch((error: unknown) => {
+      if (index === 0) throw error
+      const done = moves.slice(0, index).map(({ repo }) => repo)
+      throw new SennitError(
+        'git-failed',
+        `It has landed in ${done.join(', ')} but not in ${move.repo}: ${explain(error)}`,
+        {
+          hint: 'Put that right, and land again for the rest.',
+        },
+      )
+    })
+  }
 }

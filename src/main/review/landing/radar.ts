@@ -4,7 +4,7 @@ import { logFailure } from '../../platform/log'
 import type { SessionNeeds, Sessions } from '../../sessions/sessions'
 import { watchBranches } from '../../worktrees/watch/refs'
 import type { Survey } from '../../worktrees/watch/surveys'
-import { commitOf, trialMerge } from './trial-merge'
+import { commitOf, regraft, trialMerge } from './trial-merge'
 
 /** The list travels with every update of its worktree. */
 const MOST_FILES_NAMED = 50
@@ -16,6 +16,7 @@ interface Blip {
   tree: string
   base: string
   baseTip: string | null
+  forkPoint: string
   /** Each changed path, under its old name too, with the name it has now. */
   paths: Map<string, string>
 }
@@ -55,10 +56,15 @@ export function createRadar({
       [...one.paths].flatMap(([path, now]) => (other.paths.has(path) ? [path, now, other.paths.get(path)] : [])),
     )
     if (shared.size === 0) return []
+    const { repo } = one
+    const clash = (await trialMerge(git, repo, one.commit, other.commit)).conflicts?.filter((file) => shared.has(file))
+    if (!clash?.length || one.forkPoint === other.forkPoint) return clash ?? []
     // The newer of the two also holds newer commits of the base, and a conflict with those is the base's.
-    return (
-      (await trialMerge(git, one.repo, one.commit, other.commit)).conflicts?.filter((file) => shared.has(file)) ?? []
-    )
+    // Merged as if both had started where the newer did, only what that one wrote itself can conflict.
+    const isOlder = (await git.run(repo, ['merge-base', '--is-ancestor', one.forkPoint, other.forkPoint])).code === 0
+    const [older, newer] = isOlder ? [one, other] : [other, one]
+    const own = await trialMerge(git, repo, newer.commit, await regraft(git, repo, older.tree, newer.forkPoint))
+    return clash.filter((file) => own.conflicts?.includes(file))
   }
 
   async function followBases(repo: string): Promise<void> {
@@ -77,12 +83,12 @@ export function createRadar({
     if (files.length === 0 || !worktrees.byId(id) || !hasSession(worktree)) return forget(id)
     const baseTip = await commitOf(git, repo, base)
     const before = blips.get(id)
-    if (before?.tree === tree && before.baseTip === baseTip && before.paths.size >= files.length)
+    if (before?.tree === tree && before.baseTip === baseTip && before.forkPoint === forkPoint)
       return void (before.commit = commit)
     const paths = new Map(
       files.flatMap(({ path, oldPath }) => [[path, path] as const, [oldPath ?? path, path] as const]),
     )
-    const blip = { id, repo, commit, tree, base, baseTip, paths }
+    const blip = { id, repo, commit, tree, base, baseTip, forkPoint, paths }
     blips.set(id, blip)
     record(
       id,

@@ -1,6 +1,8 @@
 import { SennitError } from '../../../shared/errors'
 import type { Git } from '../../platform/git'
 
+const IDENTITY = ['-c', 'user.name=Sennit', '-c', 'user.email=radar@sennit.invalid']
+
 /** Merges two commits without touching any checkout. `conflicts` names the files that git could not merge. */
 export async function trialMerge(
   git: Git,
@@ -21,6 +23,10 @@ export async function trialMerge(
   if (code > 1 || !tree) throw new SennitError('git-failed', `git could not try the merge: ${stderr}`)
   return { tree, conflicts: code === 0 ? null : files }
 }
+
+/** A commit of these files on another parent, which is how git before 2.40 is given a merge base. */
+export const regraft = (git: Git, repo: string, tree: string, parent: string) =>
+  git(repo, [...IDENTITY, 'commit-tree', '--no-gpg-sign', '-m', 'Trial', '-p', parent, tree])
 
 export async function commitOf(git: Git, repo: string, ref: string): Promise<string | null> {
   const { code, stdout } = await git.run(repo, ['rev-parse', '--verify', '-q', '--end-of-options', `${ref}^{commit}`])
