@@ -16,13 +16,12 @@ done
 
 export const CONFIG = 'default_agent = "puppet"\n[agents.puppet]\ncommand = "puppet"\n'
 
-function withoutWebgl() {
-  window.WebGL2RenderingContext = undefined
-  // oxlint-disable-next-line typescript/unbound-method -- it is called with its canvas below
-  const { getContext } = HTMLCanvasElement.prototype
-  HTMLCanvasElement.prototype.getContext = function (type, options) {
-    return type === 'webgl2' ? null : getContext.call(this, type, options)
-  }
+/** Decides what the page finds when it looks for a graphics card. WebGL itself is then the browser's own. */
+function pretendGraphicsCard(isThere) {
+  OffscreenCanvas.prototype.getContext = new Proxy(Reflect.get(OffscreenCanvas.prototype, 'getContext'), {
+    apply: (real, canvas, [type, options]) =>
+      type === 'webgl2' ? (isThere ? real.call(canvas, type) : null) : real.call(canvas, type, options),
+  })
 }
 
 export const test = base.extend({
@@ -36,7 +35,7 @@ export const test = base.extend({
     const errors = []
     page.on('pageerror', (error) => errors.push(error.stack))
     page.on('console', (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()))
-    if (!webgl) await page.addInitScript(withoutWebgl)
+    await page.addInitScript(pretendGraphicsCard, webgl)
     const column = (name) => page.getByRole('region', { name, exact: true })
     const sidebar = page.getByRole('navigation', { name: 'Sidebar' })
 

@@ -19,8 +19,8 @@ import { createServices } from './services'
 import { createTokens } from './tokens'
 import { checkTriggers } from '../triggers/checks'
 
-/** Time for the reply to `engine.stop` to be written. */
-const EXIT_DELAY_MS = 20
+/** For the reply to `engine.stop` to be written. On a busy machine one long timer could fire before it is. */
+const TURNS_BEFORE_EXIT = 20
 
 async function start(): Promise<StartOutcome> {
   const paths = sennitPaths()
@@ -39,14 +39,17 @@ async function start(): Promise<StartOutcome> {
   ]
   privateFolder(dirname(paths.tokenSocket))
 
+  function exitAfter(turns: number): void {
+    if (turns > 0) return void setTimeout(exitAfter, 1, turns - 1)
+    db.close()
+    // Naming the lock here also keeps it from being collected, which would release it.
+    lock?.close()
+    process.exit(0)
+  }
+
   function exit(): void {
     for (const { listener } of sockets) listener.close()
-    setTimeout(() => {
-      db.close()
-      // Naming the lock here also keeps it from being collected, which would release it.
-      lock?.close()
-      process.exit(0)
-    }, EXIT_DELAY_MS)
+    exitAfter(TURNS_BEFORE_EXIT)
   }
 
   const serving = createServices(platform, origin).then((services) => {

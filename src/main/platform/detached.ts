@@ -4,6 +4,9 @@ import { dirname } from 'node:path'
 
 const MAX_LOG_BYTES = 5_000_000
 
+/** For a Node program that runs all day, of whose memory V8 would otherwise keep 48 MB for young objects. */
+export const SMALL_YOUNG_HEAP = '--max-semi-space-size=4'
+
 /** Starts a program that outlives this one, with its output appended to `log`. */
 export function spawnDetached(
   command: string,

@@ -13,11 +13,11 @@ const RETRY_MS = 20
 const RETRIES_PER_START = 50
 
 async function startEngine(paths: Paths, { node, engine }: Installation): Promise<StartOutcome> {
-  const { spawnDetached } = await import('./detached')
+  const { SMALL_YOUNG_HEAP, spawnDetached } = await import('./detached')
   const { withoutLaunchers } = await import('./inherited-environment')
   // The engine runs from `/`, where a relative SENNIT_HOME would mean another folder.
   const env = { ...withoutLaunchers(process.env), ...(process.env.SENNIT_HOME && { SENNIT_HOME: paths.home }) }
-  const child = spawnDetached(node, [engine], { log: paths.engineLog, env, ipc: true })
+  const child = spawnDetached(node, [SMALL_YOUNG_HEAP, engine], { log: paths.engineLog, env, ipc: true })
   child.ref()
   const result = await new Promise<StartOutcome>((resolve) => {
     const fail = (message: string) => resolve({ outcome: 'failed', message, hint: `See ${paths.engineLog}.` })

@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { CancellationToken, ResponseError, type MessageConnection } from 'vscode-jsonrpc/node'
 import { SennitError } from '../../shared/errors'
 import { rpcOver } from '../../shared/rpc'
-import { spawnDetached } from '../platform/detached'
+import { SMALL_YOUNG_HEAP, spawnDetached } from '../platform/detached'
 import type { Installation } from '../platform/installation'
 import type { Paths } from '../platform/paths'
 import { endProcesses, MARK_VARIABLE } from '../platform/processes'
@@ -23,8 +23,8 @@ export interface HostLink {
 const RETRY_MS = 10
 /** A host that was dying as we connected costs one attempt. */
 const ATTEMPTS = 3
-/** V8 would keep 48 MB for young objects, and would not collect parked terminals while nothing else happens. */
-const NODE_FLAGS = ['--max-semi-space-size=4', '--expose-gc']
+/** V8 would not collect parked terminals while nothing else happens. */
+const NODE_FLAGS = [SMALL_YOUNG_HEAP, '--expose-gc']
 
 export async function request<M extends Method>(
   rpc: MessageConnection,

@@ -51,8 +51,12 @@ function handleKey(xterm: Terminal, event: KeyboardEvent): boolean {
   return false
 }
 
-/** Without WebGL, or once its context is lost, xterm draws the same screen with the DOM. */
+let hasGraphicsCard: boolean | undefined
+
+/** Without a graphics card, where WebGL is several times slower, or once its context is lost, xterm draws the same screen with the DOM. */
 function drawWithWebgl(xterm: Terminal, onLost: () => void): void {
+  hasGraphicsCard ??= new OffscreenCanvas(1, 1).getContext('webgl2', { failIfMajorPerformanceCaveat: true }) !== null
+  if (!hasGraphicsCard) return
   const webgl = new WebglAddon()
   webgl.onContextLoss(() => (webgl.dispose(), onLost()))
   try {

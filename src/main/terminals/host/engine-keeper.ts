@@ -1,4 +1,4 @@
-import { spawnDetached } from '../../platform/detached'
+import { SMALL_YOUNG_HEAP, spawnDetached } from '../../platform/detached'
 
 const FIRST_DELAY_MS = 100
 const LONGEST_DELAY_MS = 60_000
@@ -46,7 +46,7 @@ export class EngineKeeper {
   #start(engine: Engine): void {
     if (!this.#isWanted()) return
     console.log(`${new Date().toISOString()} The engine is gone; starting ${engine.engine}.`)
-    const child = spawnDetached(engine.node, [engine.engine], { log: this.#log })
+    const child = spawnDetached(engine.node, [SMALL_YOUNG_HEAP, engine.engine], { log: this.#log })
     for (const event of ['exit', 'error']) child.once(event, () => this.#schedule(engine))
   }
 }
