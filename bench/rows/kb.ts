@@ -34,7 +34,9 @@ export async function measure(sennit): Promise<Figure[]> {
     timed(() =>
       execFileSync(program, args.replace('N', String(round + 1)).split(' '), { cwd, env: sennit.env, stdio: 'pipe' }),
     )
-  const backlog = join(projectRoot, 'node_modules/.bin/backlog')
+  const prefix = join(projectRoot, '.cache/backlog')
+  execFileSync('npm', ['install', '--silent', '--prefix', prefix, 'backlog.md@1.52.0'])
+  const backlog = join(prefix, 'node_modules/.bin/backlog')
   const figures: Figure[] = []
   for (const [ours, theirs] of [
     ['list', 'task list --plain'],

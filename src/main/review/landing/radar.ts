@@ -1,3 +1,4 @@
+import { hasCode } from '../../../shared/errors'
 import type { Worktree } from '../../../shared/project'
 import { keyedQueue } from '../../platform/keyed-queue'
 import { logFailure } from '../../platform/log'
@@ -128,7 +129,12 @@ export function createRadar({
       const wanted = worktrees
         .all()
         .filter((each) => repos.includes(worktrees.repoOf(each) ?? '') && !each.missing && hasSession(each))
-      await Promise.allSettled(wanted.map(({ id }) => surveys.take(id)))
+      const look = ({ id }: Worktree) =>
+        surveys.take(id).catch((error: unknown) => {
+          // One that cannot be read must not pass for one without conflicts.
+          if (worktrees.byId(id)?.missing === false && !hasCode(error, 'not-found')) throw error
+        })
+      await Promise.all(wanted.map(look))
       await Promise.all(repos.map((repo) => inOrder(repo, () => Promise.resolve())))
     },
   }
