@@ -102,6 +102,9 @@ export function columnOf({ status, attention, finished }: Session): Column {
   return finished ? 'done' : 'idle'
 }
 
+/** It has a process, or gets one back by itself when it is wanted. */
+export const isPresent = ({ pid, asleep }: Session) => pid !== null || asleep
+
 export const ORCHESTRATOR = 'orchestrator'
 
 export const MAX_NAME_LENGTH = 64

@@ -124,7 +124,7 @@ export function createRunner(services: TriggerNeeds, runs: Runs, find: (name: st
     if (byHand) return undefined
     if (runs.stateOf(name).paused) return 'The trigger was paused.'
     // Its result would wake a session that someone has just stopped.
-    if (watch && now?.pid === null && now.stopReason !== 'exited') return 'Its session was stopped.'
+    if (watch && now?.pid === null && !now.asleep && now.stopReason !== 'exited') return 'Its session was stopped.'
     if (echoes.isLoop(name, chain)) return `Each run changes ${files.slice(0, 5).join(', ')} again. Add that to ignore.`
     return undefined
   }

@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path'
 import type { TriggerStatus } from '../../shared/contract/triggers'
 import { hasCode } from '../../shared/errors'
 import type { SennitEvent } from '../../shared/events'
-import type { Session } from '../../shared/session'
+import { isPresent, type Session } from '../../shared/session'
 import type { Trigger } from '../../shared/trigger-schema'
 import { realPathOf } from '../platform/inside'
 import { logFailure } from '../platform/log'
@@ -70,7 +70,7 @@ export function createTriggers(services: TriggerNeeds) {
           .all()
           .filter(
             (session) =>
-              session.pid !== null && session.repo && isBoundBy(watch, session) && !wouldBreed(trigger, session),
+              isPresent(session) && session.repo && isBoundBy(watch, session) && !wouldBreed(trigger, session),
           )
       : []
     return [...new Map(live.toReversed().map((session) => [session.worktreeId, session])).values()].toReversed()
@@ -143,12 +143,12 @@ export function createTriggers(services: TriggerNeeds) {
     rebind()
   }
 
-  const isLive = new Set(store.all().flatMap(({ id, pid }) => (pid ? id : [])))
+  const isLive = new Set(store.all().flatMap((session) => (isPresent(session) ? session.id : [])))
   function take(event: SennitEvent): void {
     if (event.type === 'config:changed') return rearm()
     if ('session' in event) {
-      const { id, pid } = event.session
-      const lives = pid !== null && event.type !== 'session:deleted'
+      const { id } = event.session
+      const lives = isPresent(event.session) && event.type !== 'session:deleted'
       if (lives !== isLive.has(id) && (lives ? isLive.add(id) : isLive.delete(id))) rebind()
     }
     if (!/^session:(done|waiting|stopped)$|^document:updated$/.test(event.type)) return

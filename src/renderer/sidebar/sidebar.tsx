@@ -14,7 +14,7 @@ import { AttentionCount, ROW } from './rows'
 import { UnreadCount } from '../messages/unread-count'
 
 function ScreenLink({ screen, command, children }: { screen: ScreenName; command: CommandName; children?: ReactNode }) {
-  const isOpen = useNavigation(({ route }) => route.screen === screen)
+  const isOpen = useNavigation(({ route }) => (route.screen === 'pull-requests' ? 'board' : route.screen) === screen)
   const { title, icon: Icon } = commands[command]
   return (
     <button aria-current={isOpen ? 'page' : undefined} className={ROW} onClick={() => runCommand(command)}>

@@ -132,7 +132,7 @@ export const kbOperations = {
   }),
   'kb.graph': operation({
     description:
-      'The documents around one, or all that have a relation. An edge starts at the document that names the other.',
+      'The documents around one, or all that have a relation, up to 500. An edge starts at the document that names the other.',
     access: 'anyone',
     input: inProject.extend({ slug: slug.optional(), depth: z.int().min(1).max(20).default(2) }),
     output: shape<{
