@@ -16,7 +16,7 @@ export function createSleep(services: SessionNeeds & { store: SessionStore; moni
   const viewers = new Map<Duplex, string>()
   /** When each process was first seen here, or last had a viewer. */
   let seenAt = new Map<string, number>()
-  const patienceMs = () => config.current().limits.sleep_after_minutes * MINUTE_MS
+  const patienceMs = () => (config.state().problem ? 0 : config.current().limits.sleep_after_minutes * MINUTE_MS)
 
   function isDrowsy({ id, agent, status, attention, pid, queuedMessages, changedAt, inner }: SessionRecord): boolean {
     const terminal = monitor.terminalOf(id)

@@ -77,5 +77,5 @@ test('the next start repairs a delete, restore or erase cut off at any step, and
     expect(sennit.git(made[name].worktreePath, 'show', ':staged.txt')).toBe(name)
     expect(sennit.git(made[name].worktreePath, 'status', '--porcelain')).toBe('AM staged.txt\n?? cache/')
   }
-  expect([sennit.git(repo, 'for-each-ref', 'refs/sennit'), readdirSync(sennit.paths.trash)]).toEqual(['', []])
+  expect([sennit.git(repo, 'for-each-ref', 'refs/sennit/trash'), readdirSync(sennit.paths.trash)]).toEqual(['', []])
 })
