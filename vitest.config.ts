@@ -6,6 +6,6 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 60_000,
     // Most tests wait on processes, so more files than cores can run at once.
-    maxWorkers: 3,
+    maxWorkers: 4,
   },
 })

@@ -24,7 +24,8 @@ export const cliPath = join(projectRoot, 'dist/cli.cjs')
 /** Polls until `check` stops throwing and returns something truthy. */
 export async function until(check, { timeout = 30_000 } = {}) {
   const deadline = Date.now() + timeout
-  for (;;) {
+  // Asking less and less often leaves the processor to the program that is being waited for.
+  for (let pause = 20; ; pause = Math.min(pause * 1.2, 150)) {
     let failure = new Error(`Still not true: ${check}`)
     try {
       const result = await check()
@@ -33,7 +34,7 @@ export async function until(check, { timeout = 30_000 } = {}) {
       failure = error
     }
     if (Date.now() > deadline) throw failure
-    await new Promise((done) => setTimeout(done, 25))
+    await new Promise((done) => setTimeout(done, pause))
   }
 }
 
@@ -49,7 +50,8 @@ export function createSandbox() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'sennit-')))
   const home = join(root, 'home')
   const bin = join(root, 'bin')
-  const PATH = `${bin}:${systemTools()}`
+  // The last holds no program. A mirror sees what is on its PATH, and so the agents even in a checkout under /tmp.
+  const PATH = `${bin}:${systemTools()}:${join(projectRoot, '.cache/agents')}`
   const env = {
     HOME: home,
     SENNIT_HOME: join(root, 'sennit'),
@@ -144,9 +146,11 @@ export function createSandbox() {
             ? expected(session)
             : Object.entries(expected).every(([key, value]) => session[key] === value)
         if (fits) return session
-        const screen = await sandbox.call('session.logs', { session: name, lines: 40 })
-        throw new Error(`${name} is not ${JSON.stringify(expected) ?? expected}: ${JSON.stringify(session)}\n${screen}`)
-      }, options),
+        throw new Error(`${name} is not ${JSON.stringify(expected) ?? expected}: ${JSON.stringify(session)}`)
+      }, options).catch(async (error) => {
+        error.message += `\n${await sandbox.call('session.logs', { session: name, lines: 40 }).catch(String)}`
+        throw error
+      }),
 
     /** Resolves to a session's terminal text once it matches. */
     shows: (name, pattern, options) =>
