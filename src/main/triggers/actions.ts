@@ -128,11 +128,19 @@ export function createActions(services: TriggerNeeds) {
   }
 
   /** A failure that would otherwise reach nobody goes to the user. */
-  async function deliver({ name, action, watch }: Trigger, values: Values, { succeeded, output }: Outcome): Promise<void> {
+  async function deliver(
+    { name, action, watch }: Trigger,
+    values: Values,
+    { succeeded, output }: Outcome,
+  ): Promise<void> {
     const { inbox, topic, store: key, wake = !succeeded } = action.deliver ?? {}
     // Someone stopped the session while its run was under way, and a waking message would undo that.
     const wasStopped = watch && store.find(values.session_name ?? '')?.stopReason === 'stopped'
-    const message = letter(name, output, !wake || (wasStopped === true && fill(inbox ?? '', values) === values.session_name))
+    const message = letter(
+      name,
+      output,
+      !wake || (wasStopped === true && fill(inbox ?? '', values) === values.session_name),
+    )
     if (key)
       await documents.store.put(
         action.repo ? await projects.locate(action.repo) : values.repo || null,
