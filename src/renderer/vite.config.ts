@@ -16,6 +16,10 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The page is read from disk or loopback, where size costs parsing only.
     chunkSizeWarningLimit: 1000,
-    rolldownOptions: { input: resolve('src/renderer/index.html') },
+    rolldownOptions: {
+      input: resolve('src/renderer/index.html'),
+      // What the first screen needs would otherwise come in some sixty files.
+      output: { codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] } },
+    },
   },
 })

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, renameSync, statSync } from 'node:fs'
 import { copyFile, mkdir, rename, rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import type { GitOptions } from '../platform/git'
 import { newId } from '../platform/ids'
@@ -73,6 +74,8 @@ export function createSpares({ git, paths }: Platform) {
       // A filter, such as LFS or git-crypt, may depend on where and when it runs.
       if (await inSpare('ls-files', '--', ':(exclude,attr:!filter)')) return
       await inSpare('checkout-index', '--all', '--index')
+      // git reads in full every file that is as new, to the second, as the index.
+      await delay(1000)
       renameSync(env.GIT_INDEX_FILE, join(folder, 'index'))
       ready.set(repo, { folder, commit, settings })
     } finally {

@@ -36,7 +36,7 @@ export function BoardHeader({ filter, project, onLeaveFilter }: BoardHeaderProps
           type="search"
           aria-label="Filter sessions"
           placeholder="Filter"
-          className="w-28 px-8 min-[1100px]:w-58"
+          className="w-28 px-8 min-[1240px]:w-58"
           value={query}
           onChange={({ target }) => setFilter({ query: target.value })}
           onKeyDown={onKeyDown}

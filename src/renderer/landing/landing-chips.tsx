@@ -67,7 +67,7 @@ export function LandingChips({ session }: { session: Session }) {
           onClick={(event) => (event.stopPropagation(), attempt(() => tell(session)))}
         >
           <TriangleAlert className="mt-0.5 size-3 text-danger" />
-          <span className="line-clamp-2 flex-1">
+          <span className="line-clamp-4 min-w-0 flex-1 wrap-anywhere">
             Conflicts with {nameOf(worktreeId)} in {files.join(', ')}
           </span>
           <span className="shrink-0 font-medium underline">Tell it</span>
