@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from './window'
 
 test('a newcomer adds a project and starts a session with a prompt and Enter', async ({ page, ui, sennit, repo }) => {
@@ -51,4 +53,21 @@ test('"Try the demo" fills the board, and removing it leaves nothing', async ({ 
   await ui.palette('remove the demo')
   await ui.button('Remove the demo').click()
   await expect(page.getByText('Welcome to Sennit')).toBeVisible()
+})
+
+test('a slow reply closes only the dialog that asked for it', async ({ page, ui, sennit, repo }) => {
+  const gate = join(sennit.root, 'gate')
+  const hold = `case "$*" in *'worktree list'*) until [ -e '${gate}' ]; do sleep 0.1; done ;; esac`
+  sennit.program('git', `#!/bin/sh\n${hold}\nPATH=\${PATH#*:} exec git "$@"\n`)
+  await ui.open()
+  await page.getByRole('button', { name: 'Add a project' }).click()
+  await page.getByRole('dialog').getByRole('combobox').fill(repo)
+  await page.keyboard.press('Enter')
+  await expect(page.getByText('No sessions yet')).toBeVisible()
+  await ui.shortcut('N')
+  const dialog = page.getByRole('dialog', { name: 'New session' })
+  await expect(dialog).toBeVisible()
+  writeFileSync(gate, '')
+  await expect(page.getByText('Added api.').first()).toBeVisible()
+  await expect(dialog).toBeVisible()
 })

@@ -40,4 +40,13 @@ export const openWorktree = (worktree: string) => navigate({ screen: 'worktree',
 export const openDialog = (dialog: DialogName, subject: string | null = null) =>
   useNavigation.setState({ dialog, subject })
 export const closeDialog = () => useNavigation.setState({ dialog: null })
+
+/** Closes the open dialog once its work is done, unless another has taken its place by then. */
+export async function closeAfter(work: Promise<unknown>): Promise<void> {
+  const { dialog, subject } = useNavigation.getState()
+  await work
+  const now = useNavigation.getState()
+  if (now.dialog === dialog && now.subject === subject) closeDialog()
+}
+
 export const viewedSession = () => findSession(engineState(), useNavigation.getState().route.session ?? null)

@@ -2,7 +2,7 @@
 import clsx from 'clsx'
 import { Folder, FolderGit2 } from 'lucide-react'
 import { useMemo, useRef, useState, type KeyboardEvent } from 'react'
-import { closeDialog } from '../app/navigation'
+import { closeAfter, closeDialog } from '../app/navigation'
 import { useAnswer } from '../engine/use-answer'
 import { Button } from '../ui/button'
 import { Dialog, DialogFooter } from '../ui/dialog'
@@ -26,7 +26,7 @@ export function AddProject() {
   const folders = listing.value ?? []
   const { busy, problem, start } = useWork()
 
-  const add = (repository: string) => start(() => addProjectAt(repository).then(closeDialog))
+  const add = (repository: string) => start(() => closeAfter(addProjectAt(repository)))
   function edit(next: string) {
     setPath(next)
     setChosen(NOTHING_CHOSEN)

@@ -1,6 +1,6 @@
 import { useState, type ComponentType } from 'react'
 import { nameProblem, type Session } from '../../shared/session'
-import { closeDialog, openSession, useNavigation } from '../app/navigation'
+import { closeAfter, openSession, useNavigation } from '../app/navigation'
 import { call } from '../engine/connection'
 import { engineState, findSession, useEngine } from '../engine/store'
 import { agentOptions } from '../settings/agent-list'
@@ -90,7 +90,7 @@ export const RenameSession = aboutSession(function Rename({ session }) {
       hint="Its branch and folder keep their names."
       submit="Rename"
       refusal={nameProblem(name.trim())}
-      onSubmit={() => call('session.rename', { session: session.id, name: name.trim() }).then(closeDialog)}
+      onSubmit={() => closeAfter(call('session.rename', { session: session.id, name: name.trim() }))}
     >
       <NameField value={name} onChange={setName} />
     </FormDialog>

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import type { PullResult } from '../../shared/contract/kb-sharing'
-import { closeDialog } from '../app/navigation'
+import { closeAfter } from '../app/navigation'
 import { call } from '../engine/connection'
 import { Field, Input } from '../ui/fields'
 import { FormDialog } from '../ui/form-dialog'
@@ -23,7 +23,7 @@ function Ask({ verb, hint, field: { label, ...input }, run }: AskProps) {
       title={`${verb} documents · ${project.name}`}
       hint={hint}
       submit={verb}
-      onSubmit={() => run(typed.trim(), project).then(closeDialog)}
+      onSubmit={() => closeAfter(run(typed.trim(), project))}
     >
       <Field label={label}>
         <Input {...input} value={typed} onChange={({ target }) => setTyped(target.value)} />

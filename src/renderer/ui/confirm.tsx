@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import { closeDialog, openDialog } from '../app/navigation'
+import { closeAfter, closeDialog, openDialog } from '../app/navigation'
 import { Button } from './button'
 import { Dialog, DialogFooter } from './dialog'
 import { Problem } from './text'
@@ -36,7 +36,7 @@ export function Confirm() {
         <Button className="ml-auto" onClick={closeDialog}>
           Cancel
         </Button>
-        <Button className="text-danger" busy={busy} onClick={() => start(() => question.run().then(closeDialog))}>
+        <Button className="text-danger" busy={busy} onClick={() => start(() => closeAfter(question.run()))}>
           {question.answer}
         </Button>
       </DialogFooter>

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { closeDialog, useNavigation, viewedSession } from '../app/navigation'
+import { closeAfter, closeDialog, useNavigation, viewedSession } from '../app/navigation'
 import { call } from '../engine/connection'
 import { useAnswer } from '../engine/use-answer'
 import { Button } from '../ui/button'
@@ -22,7 +22,7 @@ export function ApproveCommands() {
   const file = value?.file?.approved ? null : value?.file
   const need = setupNeed(engineState(), worktree)
   const content = file ? file.content : value && (need?.detail ?? value.setup ?? '')
-  const runSetup = () => call('setup.retry', { worktree }).then(closeDialog)
+  const runSetup = () => closeAfter(call('setup.retry', { worktree }))
   async function approve(hash: string) {
     const session = viewedSession()
     // With no set-up waiting, it was Run that asked.
