@@ -109,8 +109,9 @@ export function createSpares({ git, paths }: Platform) {
         return null
       }
       if (!ready.delete(repo)) return null
-      return async (path: string, options: GitOptions): Promise<void> => {
+      return async (path: string, options: GitOptions, addEmpty: () => Promise<unknown>): Promise<void> => {
         try {
+          await addEmpty()
           const [gitFolder = ''] = await gitFoldersOf(git, path)
           await copyFile(index, join(gitFolder, 'index'))
           await rename(join(path, '.git'), join(files, '.git'))

@@ -27,6 +27,8 @@ export interface Part {
   previous: string
   /** The paths that going back moved into the checkpoint's folder. */
   aside: string[]
+  /** What was on disk but is not in the tree. */
+  skipped: string[]
 }
 
 export interface CheckpointRecord extends Checkpoint {
@@ -95,10 +97,10 @@ export function createCheckpoints({ db, git, events, paths, worktrees }: Session
       const before = ofWorktree(worktreeId).at(-1)?.parts
       return Promise.all(
         worktrees.groupOf(worktreeId).map(async (worktree) => {
-          const { commit, tree } = await snapshot(git, worktree.path)
+          const { commit, tree, skipped } = await snapshot(git, worktree.path)
           const previous = before?.find((part) => part.worktreeId === worktree.id)?.commit ?? commit
           const repo = worktrees.repoOf(worktree) ?? worktree.path
-          return { worktreeId: worktree.id, repo, commit, tree, previous, aside: [] }
+          return { worktreeId: worktree.id, repo, commit, tree, previous, aside: [], skipped }
         }),
       )
     },

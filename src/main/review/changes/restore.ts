@@ -33,10 +33,10 @@ export function createRestorer(
 
   async function stepFor(now: Part, target: CheckpointRecord) {
     const checkout = worktrees.get(now.worktreeId).path
-    const { tree, aside } = target.parts.find(({ worktreeId }) => worktreeId === now.worktreeId) ?? now
+    const { tree, aside, skipped } = target.parts.find(({ worktreeId }) => worktreeId === now.worktreeId) ?? now
     const folder = join(checkpoints.folderOf(target.id), now.worktreeId)
     await refuseMidConflict(git, checkout)
-    const plan = await planRewind(git, checkout, now.tree, { tree, aside, folder })
+    const plan = await planRewind(git, checkout, now.tree, { tree, aside, skipped, folder })
     const nested = worktrees.all().find(({ path }) => plan.aside.some((each) => isInside(path, join(checkout, each))))
     if (nested) {
       throw new SennitError('conflict', `Going back would displace the worktree ${nested.path}.`, {
@@ -56,7 +56,10 @@ export function createRestorer(
       if (steps.every(({ plan }) => Object.values(plan).flat().length === 0)) return null
       refuseWhileWorking(worktreeId)
       const parts = steps.map(({ now, plan }) => ({ ...now, aside: plan.aside }))
-      const undo = await checkpoints.keep(session, 'restore', `Before going back to ${number}`, parts)
+      const held = steps.flatMap(({ plan }) => plan.uncovered)
+      const note =
+        held.length > 0 ? ` (holds ignored ${held.slice(0, 5).join(', ')}${held.length > 5 ? ', …' : ''})` : ''
+      const undo = await checkpoints.keep(session, 'restore', `Before going back to ${number}${note}`, parts)
       try {
         for (const { now, checkout, plan, ...source } of steps)
           await rewind(git, checkout, plan, { ...source, saveIn: join(checkpoints.folderOf(undo.id), now.worktreeId) })

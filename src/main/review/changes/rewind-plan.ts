@@ -14,6 +14,8 @@ export interface RewindPlan {
   checkOut: string[]
   /** To copy from what the checkpoint had set aside. */
   copyBack: string[]
+  /** Those of `aside` that are ignored now, and would no longer be. */
+  uncovered: string[]
 }
 
 const fieldsOf = (output: string) => output.split('\0').filter(Boolean)
@@ -78,7 +80,7 @@ export async function planRewind(
   git: Git,
   checkout: string,
   from: string,
-  to: { tree: string; aside: string[]; folder: string },
+  to: { tree: string; aside: string[]; skipped: string[]; folder: string },
 ): Promise<RewindPlan> {
   const differing = async (...filter: string[]) =>
     fieldsOf(
@@ -88,11 +90,13 @@ export async function planRewind(
   const changesRules = changed.some((path) => basename(path) === '.gitignore')
   // A crash can have come before all of them were moved.
   const copyBack = new Set(to.aside.filter((path) => inTheWayOf(to.folder, path) === path))
-  const touched = [...changed, ...copyBack, ...(changesRules ? await exposed(git, checkout, from, to.tree) : [])]
+  const uncovered = changesRules ? await exposed(git, checkout, from, to.tree) : []
+  const touched = [...changed.filter((path) => !to.skipped.includes(path)), ...copyBack, ...uncovered]
   const present = new Set(touched.flatMap((path) => inTheWayOf(checkout, path) ?? []))
   return {
     aside: [...present].filter((path) => !stepsTo(path).some((step) => step !== path && present.has(step))),
     checkOut: written.filter((path) => !stepsTo(path).some((step) => copyBack.has(step))),
     copyBack: [...copyBack],
+    uncovered,
   }
 }

@@ -58,14 +58,12 @@ export async function partsOf(
         hint: `Open a pull request with \`sennit pr ${name}\`.`,
       })
     }
-    // No commit takes a nested repository in, so one would stand in the way for good.
-    const isDirty = uncommitted || found.skipped.some((file) => !file.endsWith('/'))
-    if (isDirty && !message)
+    if (uncommitted && !message)
       throw new SennitError('conflict', `${name} has uncommitted edits.`, {
         hint: 'Commit them, or land with --commit.',
       })
-    if (isDirty && message) await commitAll(git, path, message)
-    const { head, tree } = isDirty ? await snapshot(git, path) : found
+    if (uncommitted && message) await commitAll(git, path, message)
+    const { head, tree } = uncommitted ? await snapshot(git, path) : found
     return { repo, base, branch: branch ?? name, head: head ?? '', path, tree }
   }
   const parts: Part[] = []

@@ -41,7 +41,7 @@ export async function propose(git: Git, standing: Standing, wantedBase?: string)
   const from = onGitHub(base) ?? branches.find(({ name }) => name === base) ?? started
   const [log, status, isPushed] = await Promise.all([
     git(path, ['log', '-z', '--reverse', '--no-merges', '--format=%B', from ? `${from.commit}..HEAD` : 'HEAD^!', '--']),
-    git(path, ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=dirty']),
+    git(path, ['status', '--porcelain', '-z', '--untracked-files=all', '--ignore-submodules=dirty']),
     pullRequest && git.run(path, ['merge-base', '--is-ancestor', '--end-of-options', 'HEAD', pullRequest.headCommit]),
   ])
   const messages = log.split('\0').filter(Boolean)
@@ -53,7 +53,8 @@ export async function propose(git: Git, standing: Standing, wantedBase?: string)
     commits: messages.length,
     // Git fails in another way when the pull request has commits that were never fetched.
     unpushed: !isPushed || isPushed.code === 1,
-    uncommitted: status !== '',
+    // Only a nested repository ends in a slash, and a commit leaves those out.
+    uncommitted: status.split('\0').some((line) => line !== '' && !line.endsWith('/')),
   }
 }
 

@@ -51,7 +51,9 @@ export function createSurveys(services: Platform & { worktrees: Worktrees }) {
       forkPoint === head ? 0 : git(path, ['rev-list', '--count', `${forkPoint}..${head}`]),
       git(path, ['rev-parse', `${head}^{tree}`]),
     ])
-    return { snapshot: taken, base, forkPoint, ahead: Number(ahead), uncommitted: tree !== headTree, files }
+    // A file too large for the snapshot is still there to commit. A nested repository is not.
+    const uncommitted = tree !== headTree || taken.skipped.some((file) => !file.endsWith('/'))
+    return { snapshot: taken, base, forkPoint, ahead: Number(ahead), uncommitted, files }
   }
 
   const take = (id: string) =>
