@@ -63,7 +63,11 @@ async function ready(options: JsonOption): Promise<void> {
 async function remove(reference: string, options: JsonOption & { force?: boolean }): Promise<void> {
   const { id, name, members } = await call('scenario.get', { scenario: reference })
   const names = members.flatMap(({ session }) => session?.name ?? []).join(', ')
-  if (names) await confirm(`This stops and deletes ${names}. Branches stay, and the rest goes to the trash.`, options)
+  if (names)
+    await confirm(
+      `This stops and deletes ${names}, and stops the sessions they started. Branches stay, and the rest goes to the trash.`,
+      options,
+    )
   report(options, await call('scenario.delete', { scenario: id }), () =>
     tell(`Deleted ${name}. \`sennit restore NAME\` brings a member back.`),
   )

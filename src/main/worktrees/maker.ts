@@ -48,7 +48,8 @@ export function worktreeMaker(platform: Platform, projects: Projects, table: Wor
     const commit = start ?? `refs/heads/${branch}`
     const fillFromSpare = await spares.take(repo, commit)
     const how = fillFromSpare ? '--no-checkout' : '--checkout'
-    const register = () => git(repo, ['-c', 'checkout.workers=0', 'worktree', 'add', '--quiet', how, ...target], options)
+    const register = () =>
+      git(repo, ['-c', 'checkout.workers=0', 'worktree', 'add', '--quiet', how, ...target], options)
     await (fillFromSpare ? fillFromSpare(path, options, register) : register())
     spares.refill(repo, commit)
     // A branch fetched by hand has no remote to follow, which is no reason to refuse it.
