@@ -9,6 +9,9 @@ const TIMEOUT_MS = 10 * 60_000
 /** After git has exited, only something a hook left running can still hold its output open. */
 const DRAIN_MS = 1000
 
+/** Before a command that checks files out, has it use every core. */
+export const PARALLEL_CHECKOUT = ['-c', 'checkout.workers=0']
+
 export interface GitOptions {
   /** The user asked for this, so the repository's hooks run. By default neither they nor fsmonitor do. */
   hooks?: boolean

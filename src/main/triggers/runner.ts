@@ -1,5 +1,6 @@
 import pLimit from 'p-limit'
 import { explain } from '../../shared/errors'
+import { isPresent } from '../../shared/session'
 import { durationMs, type Trigger } from '../../shared/trigger-schema'
 import { logFailure } from '../platform/log'
 import { endMarked } from '../platform/run-to-end'
@@ -124,7 +125,7 @@ export function createRunner(services: TriggerNeeds, runs: Runs, find: (name: st
     if (byHand) return undefined
     if (runs.stateOf(name).paused) return 'The trigger was paused.'
     // Its result would wake a session that someone has just stopped.
-    if (watch && now?.pid === null && !now.asleep && now.stopReason !== 'exited') return 'Its session was stopped.'
+    if (watch && now && !isPresent(now) && now.stopReason !== 'exited') return 'Its session was stopped.'
     if (echoes.isLoop(name, chain)) return `Each run changes ${files.slice(0, 5).join(', ')} again. Add that to ignore.`
     return undefined
   }

@@ -3,6 +3,7 @@ import { rm, rmdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { hasCode } from '../../shared/errors'
 import type { Worktree } from '../../shared/project'
+import { PARALLEL_CHECKOUT } from '../platform/git'
 import { newId } from '../platform/ids'
 import { logFailure } from '../platform/log'
 import { privateFolder } from '../platform/paths'
@@ -48,8 +49,7 @@ export function worktreeMaker(platform: Platform, projects: Projects, table: Wor
     const commit = start ?? `refs/heads/${branch}`
     const fillFromSpare = await spares.take(repo, commit)
     const how = fillFromSpare ? '--no-checkout' : '--checkout'
-    const register = () =>
-      git(repo, ['-c', 'checkout.workers=0', 'worktree', 'add', '--quiet', how, ...target], options)
+    const register = () => git(repo, [...PARALLEL_CHECKOUT, 'worktree', 'add', '--quiet', how, ...target], options)
     await (fillFromSpare ? fillFromSpare(path, options, register) : register())
     spares.refill(repo, commit)
     // A branch fetched by hand has no remote to follow, which is no reason to refuse it.

@@ -4,7 +4,7 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import pLimit from 'p-limit'
-import type { GitOptions } from '../platform/git'
+import { PARALLEL_CHECKOUT, type GitOptions } from '../platform/git'
 import { newId } from '../platform/ids'
 import { logFailure } from '../platform/log'
 import { privateFolder } from '../platform/paths'
@@ -16,7 +16,6 @@ const FEWEST_FILES = 2000
 /** So that the next spare does not compete with the agent that is starting. */
 const REFILL_AFTER_MS = 2000
 const UNUSED_MS = 8 * 3_600_000
-const PARALLEL = ['-c', 'checkout.workers=0']
 
 interface Spare {
   /** Holds `files` and their `index`. git does not know of it, so removing the folder is all the tidying it needs. */
@@ -67,7 +66,8 @@ export function createSpares({ git, paths }: Platform) {
       GIT_WORK_TREE: files,
       GIT_INDEX_FILE: join(folder, 'unfinished-index'),
     }
-    const inSpare = (...args: string[]) => git(files, [...PARALLEL, '-c', 'core.splitIndex=false', ...args], { env })
+    const inSpare = (...args: string[]) =>
+      git(files, [...PARALLEL_CHECKOUT, '-c', 'core.splitIndex=false', ...args], { env })
     try {
       await mkdir(files, { recursive: true })
       await inSpare('read-tree', '--no-recurse-submodules', commit)
@@ -116,7 +116,7 @@ export function createSpares({ git, paths }: Platform) {
           await copyFile(index, join(gitFolder, 'index'))
           await rename(join(path, '.git'), join(files, '.git'))
           await rename(files, path)
-          await git(path, [...PARALLEL, 'reset', '--hard', '--quiet', '--no-recurse-submodules'], options)
+          await git(path, [...PARALLEL_CHECKOUT, 'reset', '--hard', '--quiet', '--no-recurse-submodules'], options)
           await git(path, ['clean', '-ffdxq'], options)
         } finally {
           await remove(spare.folder)

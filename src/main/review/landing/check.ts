@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Session } from '../../../shared/session'
+import { PARALLEL_CHECKOUT } from '../../platform/git'
 import { fingerprint } from '../../platform/paths'
 import { MARK_VARIABLE } from '../../platform/processes'
 import { endMarked, runToEnd, type Ending } from '../../platform/run-to-end'
@@ -56,7 +57,7 @@ export async function checkResult(services: SessionNeeds, session: Session, scra
   const includes = session.includes.map(({ name }, index) => ({ name, path: checkouts[index + 1]?.path ?? '' }))
   const [setups, checks]: [Script[], Script[]] = [[], []]
   for (const { repo, path, to, check } of checkouts) {
-    const add = ['-c', 'checkout.workers=0', 'worktree', 'add', '--quiet', '--detach', '--', path, to]
+    const add = [...PARALLEL_CHECKOUT, 'worktree', 'add', '--quiet', '--detach', '--', path, to]
     await worktrees.inRepositories([repo], () => git(repo, add, { hooks: true, env }))
     const steps = await stepsFor(git, setup.commands, { repo, path, source: repo })
     if (steps.obstacle) throw refusalOf(steps.obstacle, session.name)
