@@ -1,8 +1,5 @@
-import { z } from 'zod'
 import { contract, isOperation, type OperationName } from '../../shared/contract'
-import type { Operation } from '../../shared/contract/operation'
 import { explain, SennitError } from '../../shared/errors'
-import { plainWords, shortened } from '../../shared/plain-words'
 import { codeHandlers } from '../code/handlers'
 import { demoHandlers } from '../demo/handlers'
 import { dispatchHandlers } from '../dispatch/dispatcher'
@@ -29,21 +26,13 @@ import type { Reserve } from './reserve'
 import type { Services } from './services'
 import { asStorageFault } from './storage-faults'
 import type { Tokens } from './tokens'
+import { validate } from './validate-input'
 
 /** Runs an operation for any transport. It rejects only with a `SennitError`. */
 export type RunOperation = (name: string, input: unknown, context: CallContext<unknown>) => Promise<unknown>
 
 /** What a person does about a full disk. */
 const MAKING_ROOM = new Set<OperationName>(['session.stop', 'session.delete', 'trash.empty'])
-
-function validate({ input }: Operation, value: unknown): object {
-  const result = input.safeParse(value, { error: plainWords })
-  if (result.success) return result.data
-  const problems = result.error.issues.map(({ path, message }) =>
-    path.length > 0 ? `Invalid ${shortened(z.core.toDotPath(path))}: ${message}` : message,
-  )
-  throw new SennitError('invalid-input', problems.slice(0, 3).join(' '))
-}
 
 export function createOperationRunner(
   services: Services,
