@@ -1,10 +1,12 @@
 import { SennitError } from '../shared/errors'
 import { printable } from './printable'
 
+export const canAsk = () => process.stdin.isTTY && process.stderr.isTTY
+
 /** Returns only if the user agrees to `consequence`, or did so beforehand with `-f`. */
 export async function confirm(consequence: string, options: { force?: boolean }): Promise<void> {
   if (options.force) return
-  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+  if (!canAsk()) {
     throw new SennitError('invalid-input', consequence, { hint: 'There is no terminal to ask in: add -f to go ahead.' })
   }
   const { createInterface } = await import('node:readline')

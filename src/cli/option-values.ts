@@ -58,3 +58,6 @@ export function worktree(text: string): string {
   const path = resolve(expandHome(text))
   return /^[./~]/.test(text) || existsSync(`${path}/.git`) ? path : text
 }
+
+/** For an option that may be given several times. */
+export const repeated = (value: string, earlier: string[] = []) => [...earlier, value]

@@ -1,14 +1,6 @@
 import { basename } from 'node:path'
-import { pauseInWords } from '../shared/pause'
+import { headlineOf } from '../shared/headline'
 import { stateOf, type Session } from '../shared/session'
-
-/** The most pressing thing known about a session. */
-function headline(session: Session): string | null {
-  const { attention, summary, activity, lastReply, prompt } = session
-  return attention
-    ? `${attention.kind}: ${attention.text}`
-    : (pauseInWords(session) ?? summary ?? activity ?? lastReply ?? prompt)
-}
 
 export const SESSION_COLUMNS = {
   NAME: ({ name }) => name,
@@ -16,5 +8,5 @@ export const SESSION_COLUMNS = {
   AGENT: ({ agent }) => agent,
   REPO: ({ repo }) => repo && basename(repo),
   BRANCH: ({ branch }) => branch,
-  SUMMARY: headline,
+  SUMMARY: (session) => (session.attention ? `${session.attention.kind}: ${headlineOf(session)}` : headlineOf(session)),
 } satisfies Record<string, (session: Session) => string | null>

@@ -7,7 +7,7 @@ const MAX_BYTES = 1_000_000
 
 const nameOf = (file: string) => (file === '-' ? 'Standard input' : file)
 
-async function readBytes(file: string, most: number): Promise<Buffer> {
+export async function readBytes(file: string, most: number): Promise<Buffer> {
   const source = nameOf(file)
   const chunks: Buffer[] = []
   let size = 0

@@ -31,23 +31,31 @@ const agent = z.object({
 /** A repository's own sennit.toml. */
 export const projectFileSchema = z.object({
   copy: args.optional(),
+  prepare: passed.optional(),
   setup: passed.optional(),
   run: passed.optional(),
   check: passed.optional(),
+  teardown: passed.optional(),
 })
 
 const repoPath = path.regex(/^(~$|~?\/)/, 'A path starts with / or ~/')
 
-const repo = projectFileSchema.extend({
-  path: repoPath,
-  includes: z.array(repoPath).max(50).default([]),
-  permissions: z.enum(PERMISSIONS).optional(),
-  fetch: z.boolean().default(true),
+/** The keys of a `[[repos]]` table that the window edits. */
+export const projectSettingsSchema = projectFileSchema.extend({
+  check_after_turn: z.boolean().optional(),
+  check_retries: z.int().min(0).max(20).optional(),
   /** What the main button of a finished session does. */
   finish: z.enum(['land', 'push', 'pr']).optional(),
   branch_prefix: argument(100)
     .regex(/^(\w+([.@+-]\w+)*[/_-])*\w*$/, 'Use letters, digits, "-", "_" and "/", as in "agents/".')
     .optional(),
+})
+
+const repo = projectSettingsSchema.extend({
+  path: repoPath,
+  includes: z.array(repoPath).max(50).default([]),
+  permissions: z.enum(PERMISSIONS).optional(),
+  fetch: z.boolean().default(true),
 })
 
 const orchestrator = z.object({
@@ -90,4 +98,5 @@ export const configSchema = z.object({
 
 export type ConfigValues = z.output<typeof configSchema>
 export type AgentConfig = z.output<typeof agent>
+export type ProjectSettings = z.output<typeof projectSettingsSchema>
 export type RepoConfig = z.output<typeof repo>

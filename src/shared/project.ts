@@ -52,6 +52,8 @@ export interface Worktree {
   hookFailure?: string
   /** Why the agent that was last started there lacks the variables of its `.envrc`. */
   envrcFailure?: string
+  /** Why its teardown failed or was left out, the last time that it went to the trash. */
+  teardownFailure?: string
   /** Its folder was removed behind Sennit's back. */
   missing: boolean
   /** The first of the ten ports reserved for it, once something has run there. */
@@ -70,12 +72,15 @@ export const setupTerminal = (worktreeId: string) => `setup-${worktreeId}`
 /** The terminal of a worktree's `run` command. */
 export const runTerminal = (worktreeId: string) => `run-${worktreeId}`
 
+export const SCRIPT_KEYS = ['prepare', 'setup', 'run', 'check', 'teardown'] as const
+export type ScriptKey = (typeof SCRIPT_KEYS)[number]
+
+/** How often a check that fails after a turn goes back to the agent in a row, unless the project says otherwise. */
+export const DEFAULT_CHECK_RETRIES = 3
+
 /** How a repository's worktrees are made ready, run and checked. config.toml outranks the repository's own file. */
-export interface ProjectCommands {
+export interface ProjectCommands extends Record<ScriptKey, string | null> {
   copy: string[]
-  setup: string | null
-  run: string | null
-  check: string | null
   /** The repository's sennit.toml, if it has one. Nothing in it counts until this exact content is approved. */
   file: { path: string; content: string; hash: string; approved: boolean; problem: string | null } | null
 }
@@ -88,6 +93,8 @@ export interface ChangedFile {
   added: number
   removed: number
   binary: boolean
+  /** Changes whenever either side of the file does. */
+  version: string
 }
 
 export function diffSizeOf(files: ChangedFile[]): { files: number; added: number; removed: number } {

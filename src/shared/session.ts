@@ -39,6 +39,21 @@ export interface Landing {
   text: string
 }
 
+/** A run of the project's check on a session's files, without landing them. */
+export interface Check {
+  state: 'running' | 'passed' | 'failed'
+  /** One sentence. `check.output` has what the check printed. */
+  text: string
+}
+
+/** Sessions that were given one prompt on one commit, so that one of them can be picked. */
+export interface Rivalry {
+  id: string
+  name: string
+  /** This session is no rival. It was asked which of them did best. */
+  isJudge?: boolean
+}
+
 export interface Session {
   /** Also names the agent's terminal. */
   id: string
@@ -54,6 +69,8 @@ export interface Session {
   attention: Attention | null
   /** Has a result that nobody has cleared. Outlasts the process. */
   finished: boolean
+  /** Nobody has looked at that result. */
+  unread: boolean
   /** Its agent was ended after a long rest, and is resumed by a message or a look. The status stays. */
   asleep: boolean
   /** It has hit a usage limit or an overloaded model, and continues by itself at this time. */
@@ -70,11 +87,15 @@ export interface Session {
   prompt: string | null
   /** The start of the last reply; `session.wait` returns all of it. */
   lastReply: string | null
+  /** The end of that reply, while it is a result and asks something there. */
+  closingQuestion?: string
   projectId: string | null
   /** The path of the project's main checkout. */
   repo: string | null
   worktreeId: string
   worktreePath: string
+  /** The folder of that worktree in which its agent starts, if that is not the top. */
+  dir?: string
   branch: string | null
   /** The worktrees of the other repositories it works in. */
   includes: { name: string; path: string }[]
@@ -84,6 +105,8 @@ export interface Session {
   origin: { scenario?: string; role?: string; trigger?: string } | null
   /** A landing under way; `landed` while its base holds all its work; or the last failure, until its work changes. */
   landing: Landing | null
+  /** Null unless its files, as they are now, have been checked or are being. */
+  check: Check | null
   /** How many commits of its base it lacks. Null without a base, and until that has been measured. */
   behind: number | null
   /** The slug of the task it was started on. */
@@ -94,6 +117,7 @@ export interface Session {
   mirrorOf: string | null
   /** The id of the session it was forked from. */
   forkOf: string | null
+  rivalry?: Rivalry
   /** The id of the session that started this one. */
   parent: string | null
   /** Says that its agent refused to continue the conversation, and runs on a new one. Gone once the process has ended. */
@@ -132,6 +156,20 @@ export const agentNeedOf = ({ attention }: Session) => (attention?.kind === 'pul
 
 /** Its landing is waiting or running. */
 export const isLanding = ({ landing }: Session) => landing?.state === 'queued' || landing?.state === 'checking'
+
+/** It has finished, and nobody has decided what becomes of its work. */
+export const awaitsReview = (session: Session) =>
+  columnOf(session) === 'done' &&
+  !session.isShell &&
+  !session.rivalry?.isJudge &&
+  !isLanding(session) &&
+  session.landing?.state !== 'landed'
+
+/** The id that a session shares with its rivals, if it has had any. */
+export const contestOf = ({ rivalry }: Session) => (rivalry?.isJudge ? undefined : rivalry?.id)
+
+/** Sorts `api-2` before `api-10`. */
+export const byName = (a: Session, b: Session) => a.name.localeCompare(b.name, 'en', { numeric: true })
 
 /** It has a process, or gets one back by itself when it is wanted. */
 export const isPresent = ({ pid, asleep }: Session) => pid !== null || asleep

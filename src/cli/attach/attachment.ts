@@ -51,6 +51,8 @@ export function createAttachment(
     const session = sessions().find(({ id }) => id === current)
     scene = session && sceneOf(session, live.state.worktrees)
     display.show(page ?? scene ?? (page = picker(sessions, current, goTo)))
+    // If the engine is away, the refresh that follows its return tries again.
+    if (session?.unread && !page) live.engine.call('session.markRead', { session: session.id }).catch(() => null)
   }
 
   function open(next: Page | undefined): void {

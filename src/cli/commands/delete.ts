@@ -1,3 +1,4 @@
+import type { Output } from '../../shared/contract'
 import { SennitError } from '../../shared/errors'
 import type { Session } from '../../shared/session'
 import { unlandedLines } from '../../shared/unlanded'
@@ -25,6 +26,18 @@ function consequence(sessions: Session[]): string {
   return `This stops and deletes ${names}. Branches stay, and the rest goes to the trash.`
 }
 
+export function reportDeleted({ deleted, failed }: Output<'session.delete'>, options: JsonOption): void {
+  if (failed.length > 0) process.exitCode = EXIT.failure
+  report(options, deleted, () => {
+    for (const { name, expiresAt } of deleted) {
+      tell(`Deleted ${name}. \`sennit restore ${name}\` brings it back until ${expiresAt.slice(0, 10)}.`)
+    }
+  })
+  for (const { name, worktree } of deleted)
+    if (worktree?.teardownFailure) tell(`warning: ${name}: ${worktree.teardownFailure}`)
+  for (const { name, reason } of failed) tell(`error: ${name} was not deleted. ${reason}`)
+}
+
 async function deleteSessions(names: string[], options: Options): Promise<void> {
   const filters = {
     repo: options.repo,
@@ -45,17 +58,8 @@ async function deleteSessions(names: string[], options: Options): Promise<void> 
   for (const line of unlandedLines(sessions)) tell(line)
   if (options.dryRun) return tell('Nothing was deleted. Without --dry-run, these would be.')
   await confirm(consequence(sessions), options)
-  const { deleted, failed } = await call('session.delete', {
-    sessions: sessions.map(({ id }) => id),
-    landed: options.landed,
-  })
-  if (failed.length > 0) process.exitCode = EXIT.failure
-  report(options, deleted, () => {
-    for (const { name, expiresAt } of deleted) {
-      tell(`Deleted ${name}. \`sennit restore ${name}\` brings it back until ${expiresAt.slice(0, 10)}.`)
-    }
-  })
-  for (const { name, reason } of failed) tell(`error: ${name} was not deleted. ${reason}`)
+  const ids = sessions.map(({ id }) => id)
+  reportDeleted(await call('session.delete', { sessions: ids, landed: options.landed }), options)
 }
 
 async function restore(entry: string, options: JsonOption): Promise<void> {

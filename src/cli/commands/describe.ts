@@ -4,6 +4,8 @@ import type { JsonOption, SennitCommand } from '../command'
 import { call } from '../connect'
 import { print, report, tell } from '../output'
 import { readTextFile, textFrom } from '../text-input'
+import { repeated } from '../option-values'
+import { inWorktreeOf } from '../worktree-paths'
 
 interface TextOptions extends JsonOption {
   file?: string
@@ -20,12 +22,17 @@ async function describe(title: string, text: string | undefined, options: TextOp
   report(options, await call('session.describe', { session, title, body }))
 }
 
-async function commit(session: string, text: string | undefined, options: TextOptions & { message?: string }) {
+async function commit(
+  session: string,
+  text: string | undefined,
+  options: TextOptions & { message?: string; only?: string[] },
+) {
   const argument = text ?? options.message
   const piped = async () => (process.stdin.isTTY ? '' : readTextFile('-'))
   const given = (argument ?? options.file) === undefined ? (await piped()) || null : await textFrom(argument, options)
   const message = given ?? (await call('commit.message', { session }))
-  const commits = await call('changes.commit', { session, message })
+  const paths = options.only && (await inWorktreeOf(session, options.only))
+  const commits = await call('changes.commit', { session, message, paths })
   report(options, commits, () => commits.forEach((each) => print(`${each.commit.slice(0, 10)} ${each.repo}`)))
   if (given === null) tell(message)
   remarksOnCommits(commits).forEach(tell)
@@ -39,6 +46,7 @@ export function register(program: SennitCommand): void {
     .argument('[message]', 'the commit message (default: stdin, or else one that says what was done)')
     .option('-m, --message <message>', 'the same, as git takes it')
     .option('--file <file>', 'read the message from a file')
+    .option('--only <path>', 'commit only this file or folder; repeat it for more', repeated)
     .json()
     .example('sennit commit auth "Refresh tokens before they expire"')
     .action(commit)

@@ -4,16 +4,18 @@ import type { RepoChanges } from '../../shared/contract/changes'
 import { SennitError } from '../../shared/errors'
 import { leftOutInWords } from '../../shared/left-out'
 import type { JsonOption, SennitCommand } from '../command'
-import { withEngine } from '../connect'
+import { call, withEngine } from '../connect'
 import { wholeNumberFrom } from '../option-values'
 import { flushed, print, printRaw, report, tell } from '../output'
 import { spelledOut } from '../printable'
 import { printTable } from '../table'
+import { inWorktreeOf } from '../worktree-paths'
 
 interface DiffOptions extends JsonOption {
   stat?: boolean
   repo?: string
   checkpoint?: number
+  since?: number
 }
 
 const COLOURS: Record<string, 'green' | 'red' | 'cyan' | 'bold'> = { '+': 'green', '-': 'red', '@': 'cyan', d: 'bold' }
@@ -44,8 +46,8 @@ function chosen(all: RepoChanges[], name: string | undefined): RepoChanges[] {
 
 const diff = (session: string, options: DiffOptions) =>
   withEngine(async (engine) => {
-    const { checkpoint } = options
-    const repos = chosen(await engine.call('changes.get', { session, checkpoint }), options.repo)
+    const { checkpoint, since } = options
+    const repos = chosen(await engine.call('changes.get', { session, checkpoint, since }), options.repo)
     const files = repos.flatMap(({ repo, files: own }) => own.map((file) => ({ repo, ...file })))
     for (const { repo, leftOut } of repos)
       if (leftOut.length > 0) tell(`Left out of ${repo}: ${leftOutInWords(leftOut)}.`)
@@ -69,9 +71,20 @@ const diff = (session: string, options: DiffOptions) =>
       if (isTTY && repos.length > 1) print(`# ${repo}`)
       const printPiece = isTTY ? terminalPrinter() : printRaw
       const onItem = (piece: string) => (printPiece(Buffer.from(piece, 'base64')), flushed())
-      await engine.call('changes.patch', { session, checkpoint, worktreeId, binary: !isTTY }, { onItem })
+      await engine.call('changes.patch', { session, checkpoint, since, worktreeId, binary: !isTTY }, { onItem })
     }
   })
+
+async function discard(session: string, given: string[], options: JsonOption & { repo?: string }): Promise<void> {
+  const [repo] = options.repo ? chosen(await call('changes.get', { session }), options.repo) : []
+  const paths = await inWorktreeOf(session, given)
+  const result = await call('changes.discard', { session, worktreeId: repo?.worktreeId, paths })
+  const { undo, note } = result
+  report(options, result, () => {
+    tell(undo === null ? 'No file had to change.' : `Discarded. To undo: sennit checkpoint restore ${session} ${undo}`)
+    if (note) tell(note)
+  })
+}
 
 export function register(program: SennitCommand): void {
   program
@@ -81,8 +94,18 @@ export function register(program: SennitCommand): void {
     .option('--stat', 'list the files instead')
     .option('--repo <name>', 'only this one of the repositories it works in')
     .option('--checkpoint <number>', 'what changed up to this checkpoint from the one before', wholeNumberFrom(1))
+    .option('--since <number>', 'what has changed since this checkpoint', wholeNumberFrom(1))
     .json('list the files as JSON')
     .example('sennit diff auth --stat')
     .example('sennit diff auth | git apply')
     .action(diff)
+  program
+    .command('discard')
+    .description("Put files of a session back to the base's version. A checkpoint undoes it")
+    .argument('<session>', 'its name or id')
+    .argument('<paths...>', 'files or folders, as `sennit diff` names them')
+    .option('--repo <name>', 'in this one of the repositories it works in')
+    .json()
+    .example('sennit discard auth package-lock.json docs')
+    .action(discard)
 }

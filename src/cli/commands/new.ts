@@ -1,10 +1,16 @@
+import { existsSync } from 'node:fs'
+import { join, relative, resolve } from 'node:path'
 import { Option } from 'commander'
+import { ancestorsOf } from '../../main/platform/inside'
+import type { Input } from '../../shared/contract'
 import { SennitError } from '../../shared/errors'
 import { PERMISSIONS, type Permissions } from '../../shared/session'
 import { afterStart, BACKGROUND, type StartOptions } from '../after-start'
+import { readAttachments } from '../attachments'
 import type { SennitCommand } from '../command'
 import { call } from '../connect'
-import { currentRepo, repo, worktree } from '../option-values'
+import { currentRepo, repeated, repo, wholeNumberFrom, worktree } from '../option-values'
+import { report, tell } from '../output'
 import { promptFrom, withPromptOptions, type PromptOptions } from '../prompt-options'
 
 interface Options extends StartOptions, PromptOptions {
@@ -12,6 +18,9 @@ interface Options extends StartOptions, PromptOptions {
   agent?: string
   model?: string
   effort?: string
+  attempts?: number
+  attach?: string[]
+  dir?: string
   continue?: string
   base?: string
   branch?: string
@@ -37,6 +46,50 @@ function nameAndArguments(operands: string[]): [name: string | undefined, args: 
   })
 }
 
+/** A folder that exists from here is named from the top of the checkout that holds it. Any other is named so already. */
+function fromTheTop(dir: string): string {
+  const path = resolve(dir)
+  const top = existsSync(path) && ancestorsOf(join(process.cwd(), '-')).find((each) => existsSync(join(each, '.git')))
+  return top ? relative(top, path) || '.' : dir
+}
+
+/** The options that choose a place or a source of work, of which each rival would need its own. */
+const NOT_FOR_RIVALS = [
+  'continue',
+  'branch',
+  'worktree',
+  'task',
+  'issue',
+  'pr',
+  'inPlace',
+  'allowConcurrent',
+  'noRepo',
+  'mirror',
+] as const
+
+async function newRivals(
+  { agent, ...request }: Input<'session.create'>,
+  attempts: number | undefined,
+  options: StartOptions,
+) {
+  const other = NOT_FOR_RIVALS.find((key) => request[key] !== undefined)?.replace(
+    /[A-Z]/,
+    (letter) => `-${letter.toLowerCase()}`,
+  )
+  if (other)
+    throw new SennitError(
+      'invalid-input',
+      `Rivals each get a new worktree and one prompt, so --${other} does not go with them.`,
+    )
+  const agents = agent?.split(',').map((name) => name.trim())
+  const rivals = await call('rivals.start', { ...request, prompt: request.prompt ?? '', agents, attempts })
+  report(options, rivals, () => {
+    for (const rival of rivals) tell(`Started ${rival.name} (${rival.agent}) in ${rival.worktreePath}`)
+    tell(`\`sennit compare ${rivals[0]?.rivalry?.name}\` shows them side by side.`)
+  })
+  for (const warning of new Set(rivals.flatMap(({ warnings = [] }) => warnings))) tell(`warning: ${warning}`)
+}
+
 async function newSession(first: string | undefined, rest: string[], options: Options): Promise<void> {
   const [name, args] = nameAndArguments(first === undefined ? [] : [first, ...rest])
   if ((name ?? options.issue ?? options.pr) === undefined) {
@@ -44,15 +97,18 @@ async function newSession(first: string | undefined, rest: string[], options: Op
       hint: 'Only --issue and --pr need none.',
     })
   }
-  const { json, background, prompt, promptFile, ...request } = options
-  const session = await call('session.create', {
-    ...request,
+  const { json, background, prompt, promptFile, attempts, attach, dir, ...given } = options
+  const request = {
+    ...given,
     name,
     args: args.length > 0 ? args : undefined,
-    repo: request.repo ?? (request.noRepo || request.mirror ? undefined : currentRepo()),
+    repo: given.repo ?? (given.noRepo || given.mirror ? undefined : currentRepo()),
+    dir: dir && !given.repo ? fromTheTop(dir) : dir,
     prompt: await promptFrom({ prompt, promptFile }),
-  })
-  await afterStart(session, { json, background })
+    attach: attach && (await readAttachments(attach)),
+  }
+  if (attempts !== undefined || given.agent?.includes(',')) return newRivals(request, attempts, { json })
+  await afterStart(await call('session.create', request), { json, background })
 }
 
 export function register(program: SennitCommand): void {
@@ -65,7 +121,14 @@ export function register(program: SennitCommand): void {
     .argument('[name]', 'names the session, its worktree and its branch; optional with --issue or --pr')
     .argument('[args...]', "after --, arguments for the agent's program")
     .option('--repo <repo>', "a path or a project's name (default: that of the current folder or session)", repo)
-    .option('--agent <agent>', 'a built-in agent or one from config.toml (default: default_agent)')
+    .option('--agent <agent>', 'a built-in agent or one from config.toml, or A,B,C for rivals (default: default_agent)')
+    .option(
+      '--attempts <number>',
+      'start so many rivals of each agent, as NAME-1, NAME-2 and so on',
+      wholeNumberFrom(1),
+    )
+    .option('--attach <file>', 'give the prompt an image or a file; repeat it for more', repeated)
+    .option('--dir <folder>', 'start the agent in this folder of the repository')
     .option('--model <model>', "the model to use (default: the agent's own setting)")
     .option('--effort <effort>', "how hard it thinks, such as low or high (default: the agent's own setting)")
     .option('--continue <id>', 'carry on a copy of this conversation, from `sennit conversations`')
@@ -85,6 +148,7 @@ export function register(program: SennitCommand): void {
     .example('sennit new auth --prompt "Add token refresh"')
     .example('sennit new docs --repo ~/Code/api --prompt-file task.md --permissions edits --background')
     .example('sennit new --issue 12')
+    .example('sennit new menu --agent claude,codex --attach menu.png --dir packages/web --prompt "Build this menu"')
     .example('sennit new cache --permissions plan --effort high --prompt "Design a cache" -- --verbose')
     .example('sennit new review --mirror auth --prompt "Review the changes"')
     .action(newSession)

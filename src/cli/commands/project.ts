@@ -5,12 +5,20 @@ import type { JsonOption, SennitCommand } from '../command'
 import { call } from '../connect'
 import { repo, worktree } from '../option-values'
 import { report, tell } from '../output'
+import { offerProposal } from '../proposal'
 import { printTable } from '../table'
 import { offerTrust } from '../trust'
 
 async function add(path: string, options: JsonOption): Promise<void> {
   const project = await call('project.add', { path: resolve(expandHome(path)) })
   report(options, project, () => tell(`Added ${project.name} (${project.path}).`))
+  // An agent may add a project that is known already, and has no say in its commands.
+  if (!options.json && !process.env.SENNIT_TOKEN) await offerProposal(project.path)
+}
+
+async function propose(named: string | undefined, options: JsonOption & { accept?: boolean }): Promise<void> {
+  const proposal = await offerProposal(named ?? process.cwd(), options)
+  report(options, proposal, () => proposal ?? tell('It has commands already, or its files suggest none.'))
 }
 
 async function list(options: JsonOption): Promise<void> {
@@ -47,7 +55,7 @@ async function trust(
 export function register(program: SennitCommand): void {
   const project = program
     .command('project')
-    .description('Add, list, move, remove and trust repositories')
+    .description('Add, set up, list, move, remove and trust repositories')
     .example('sennit project add ~/Code/api')
 
   project
@@ -57,6 +65,15 @@ export function register(program: SennitCommand): void {
     .json('print the project as JSON')
     .example('sennit project add ~/Code/api')
     .action(add)
+
+  project
+    .command('propose')
+    .description("Suggest copy, setup, run and check from a repository's files, for config.toml")
+    .argument('[repo]', "a path or a project's name (default: that of the current folder)", repo)
+    .option('--accept', 'save them without asking')
+    .json('print the proposal as JSON, or null')
+    .example('sennit project propose api --accept')
+    .action(propose)
 
   project.command('list').description('List projects').json().example('sennit project list --json').action(list)
 

@@ -1,11 +1,13 @@
+import { Option } from 'commander'
 import type { JsonOption, SennitCommand } from '../command'
 import { call } from '../connect'
 import { worktree } from '../option-values'
 import { report, tell } from '../output'
 
-async function setup(reference: string, { skip = false, ...options }: JsonOption & { skip?: boolean }): Promise<void> {
-  const target = await call('setup.retry', { worktree: reference, skip })
-  report(options, target, () => tell(`${skip ? 'Skipped' : 'Started'} the set-up of ${target.path}`))
+async function setup(reference: string, { skip, again, ...options }: JsonOption & { skip?: boolean; again?: boolean }) {
+  const target = await call('setup.retry', { worktree: reference, skip, again })
+  const said = again && !target.setup ? 'There is nothing to do in' : skip ? 'Skipped' : 'Started'
+  report(options, target, () => tell(`${said} the set-up of ${target.path}`))
 }
 
 async function stopRun(session: string, options: JsonOption): Promise<void> {
@@ -26,6 +28,7 @@ export function register(program: SennitCommand): void {
     .description("Retry a worktree's set-up; the agents that wait for it start once it succeeds")
     .argument('<worktree>', 'a session, or the path or branch of a worktree', worktree)
     .option('--skip', 'start the agents without it')
+    .addOption(new Option('--again', 'run it once more, although it has finished').conflicts('skip'))
     .json('print the worktree as JSON')
     .example('sennit setup auth')
     .example('sennit setup auth --skip')

@@ -18,6 +18,8 @@ export interface Launch {
   /** For a session without a repository, the folder that holds all such sessions. Null once it has been asked about. */
   sharedFolder: string | null
   prompt: string | null
+  /** The files that were attached to the prompt, which names each of them. */
+  attachments: string[]
   model: string | null
   effort: string | null
   permissions: Permissions | null
@@ -187,6 +189,8 @@ export interface Agent {
   enterDelayMs?: number
   /** Reads the input box from a screen. Without this, only a person's keys tell whether there is a draft. */
   inputBox?: (screen: string) => InputBox
+  /** How a prompt names a file so that the agent takes it in by itself. By default, by its path. */
+  mentionOf?: (path: string) => string
   /** The key that puts a draft aside until the next prompt has been sent. In an empty box it brings that draft back. */
   stashKey?: string
   /** For an agent without a stash key, the keys that empty its input box. They are sent only if it holds a draft. */

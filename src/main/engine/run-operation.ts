@@ -12,6 +12,8 @@ import { logFailure } from '../platform/log'
 import { changesHandlers } from '../review/changes/handlers'
 import { landingHandlers } from '../review/landing/handlers'
 import { pullRequestsHandlers } from '../review/pull-requests/handlers'
+import { queueHandlers } from '../review/queue'
+import { rivalsHandlers } from '../review/rivals'
 import { updateHandlers } from '../review/update/updates'
 import { usageHandlers } from '../review/usage/usage'
 import { descriptionHandlers } from '../review/wording/descriptions'
@@ -60,6 +62,9 @@ export function createOperationRunner(
     ...services.conversations.handlers,
     ...services.pauses.handlers,
     ...landingHandlers(services),
+    ...services.checks.handlers,
+    ...queueHandlers(services),
+    ...rivalsHandlers(services),
     ...demoHandlers(services),
   } satisfies Handlers
 

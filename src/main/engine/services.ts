@@ -9,6 +9,8 @@ import { createPauses } from '../pauses/pauses'
 import type { Lifetime } from '../platform/lifetime'
 import type { Platform } from '../platform/platform'
 import { createChanges } from '../review/changes/changes'
+import { checkAfterTurns } from '../review/checks/after-turns'
+import { createChecks } from '../review/checks/checks'
 import { createLandings } from '../review/landing/landings'
 import { createFollowing } from '../review/pull-requests/following'
 import { createPublisher } from '../review/pull-requests/publisher'
@@ -62,13 +64,15 @@ export async function createServices(platform: Platform, origin: string, lifetim
   lifetime.own(createFollowing({ ...base, messages, updates, publisher, pullRequests }))
   const usage = lifetime.own(createUsage(base))
   const landings = lifetime.own(createLandings({ ...base, messages, knowledge, descriptions, pullRequests, changes }))
+  const checks = lifetime.own(createChecks(base))
+  lifetime.own(checkAfterTurns({ ...base, messages, checks }))
   const dispatcher = lifetime.own(createDispatcher({ ...base, knowledge, landings, pullRequests, publisher }))
   const conversations = lifetime.own(createConversations({ ...base, messages, knowledge, changes }))
   const pauses = lifetime.own(createPauses({ ...base, conversations, messages }))
   const loginCheck = createLoginCheck(base)
   // Only now is every folder where its row says, so a half-finished delete is not taken for a missing worktree.
   worktrees.startWatching()
-  const review = { changes, pullRequests, descriptions, publisher, gitHubStarts, updates, usage, landings }
+  const review = { changes, pullRequests, descriptions, publisher, gitHubStarts, updates, usage, landings, checks }
   return {
     ...base,
     ...review,

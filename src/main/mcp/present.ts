@@ -24,6 +24,7 @@ function brief(session: Session) {
     summary,
     activity,
     lastReply,
+    check: session.check?.state,
     branch,
     worktreePath,
     parent,

@@ -19,7 +19,6 @@ import type { Trash } from '../sessions/trash/trash'
 import { listBranches } from '../worktrees/branches'
 import { notAddedByAPerson, type Projects } from '../worktrees/projects'
 import { repoConfig } from '../worktrees/repo-config'
-import type { Setup } from '../worktrees/setup/setup'
 import type { Worktrees } from '../worktrees/worktrees'
 import { memberCalled, readDefinition, type Member } from './definition'
 import { asBriefing, manifestOf } from './manifest'
@@ -48,15 +47,14 @@ export function createScenarios(
   needs: Pick<Platform, 'db' | 'events' | 'config' | 'git' | 'paths'> & {
     projects: Projects
     worktrees: Worktrees
-    setup: Setup
     agents: Agents
     participants: Participants
     trash: Pick<Trash, 'deleteSessions'>
     sessions: Pick<Sessions, 'byId' | 'find' | 'get' | 'descendantsOf'> &
-      Pick<Sessions, 'createTogether' | 'start' | 'showFailedStart' | 'stop' | 'resume'>
+      Pick<Sessions, 'createTogether' | 'launchTogether' | 'stop' | 'resume'>
   },
 ) {
-  const { config, git, paths, projects, worktrees, setup, agents, participants, trash, sessions } = needs
+  const { config, git, paths, projects, worktrees, agents, participants, trash, sessions } = needs
   const table = scenarioTable(needs, sessions)
   const inOrder = keyedQueue()
   const descendantsOf = (members: Session[]) => members.flatMap(({ id }) => sessions.descendantsOf(id))
@@ -123,18 +121,9 @@ export function createScenarios(
     return scenario
   }
 
-  /** Siblings may be at work by now, so a member that fails says so on its card and nothing is taken back. */
   async function launch(scenario: ScenarioRecord, members: Session[], caller: Caller): Promise<void> {
     writeManifests(scenario)
-    const launches = members.map(async ({ id, mirrorOf, worktreeId }) => {
-      try {
-        if (!mirrorOf && worktrees.get(worktreeId).setup === 'pending') await setup.begin(worktreeId, caller)
-        await sessions.start(id)
-      } catch (error) {
-        sessions.showFailedStart(id, error)
-      }
-    })
-    await Promise.all(launches)
+    await sessions.launchTogether(members, caller)
     table.put({ ...scenario, launched: true })
   }
 

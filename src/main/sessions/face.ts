@@ -16,7 +16,7 @@ import type { Uses } from './uses'
 export type ProcessFacts = Pick<SessionProcess, 'id' | 'reports' | 'reportSeq' | 'ready' | 'inputPending' | 'stopping'>
 
 /** The fields of a card that other features keep up to date. */
-type CardFields = Partial<Pick<Session, 'landing' | 'behind' | 'queuedMessages' | 'task'>>
+type CardFields = Partial<Pick<Session, 'landing' | 'check' | 'behind' | 'queuedMessages' | 'task'>>
 
 interface Needs extends Uses<'store' | 'briefing'> {
   monitor: Monitor
@@ -66,6 +66,8 @@ export function faceOf({ store, briefing, monitor, typing, launcher, creator, sw
     sourceTranscriptOf: (id: string) => innerOf(id)?.forkedConversation?.transcript ?? null,
     /** The whole of the reply that `lastReply` shortens. */
     fullReplyOf: (id: string) => innerOf(id)?.fullReply ?? null,
+    /** More of the first prompt than `prompt` has. */
+    longPromptOf: (id: string) => innerOf(id)?.longPrompt ?? store.byId(id)?.prompt ?? null,
     briefingOf: briefing,
 
     awaitsSetup(id: string): boolean {
@@ -95,6 +97,7 @@ export function faceOf({ store, briefing, monitor, typing, launcher, creator, sw
     create: (...given: Parameters<SessionCreator['create']>) => creator.create(...given).then(publicPart),
     createTogether: async (...given: Parameters<SessionCreator['createTogether']>) =>
       (await creator.createTogether(...given)).map(publicPart),
+    launchTogether: creator.launchTogether,
     start: (id: string) => launcher.start(id).then(publicPart),
     resume: (id: string, caller: Caller) => launcher.resume(id, caller).then(publicPart),
     stop: (id: string) => launcher.stop(id).then(publicPart),

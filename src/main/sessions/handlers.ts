@@ -3,8 +3,10 @@ import { explain, SennitError } from '../../shared/errors'
 import { fetchWarningOf, setupTerminal } from '../../shared/project'
 import type { Session } from '../../shared/session'
 import type { Handlers } from '../platform/handlers'
+import { saveAttachments } from './attachments'
 import type { SessionCreator } from './create/create'
 import { startWarningsOf } from './launch/failed-starts'
+import { rivalsStarter } from './create/rivals'
 import type { Launcher } from './launch/launcher'
 import { publicPart, type SessionRecord } from './record'
 import type { Monitor } from './status/monitor'
@@ -17,7 +19,7 @@ import type { Typing } from './terminal/typing'
 import type { Uses } from './uses'
 
 interface Needs extends Uses<
-  'events' | 'store' | 'terminals' | 'agents' | 'projects' | 'worktrees' | 'setup' | 'participants'
+  'events' | 'paths' | 'store' | 'terminals' | 'agents' | 'projects' | 'worktrees' | 'setup' | 'participants'
 > {
   monitor: Monitor
   typing: Typing
@@ -30,6 +32,7 @@ interface Needs extends Uses<
 export function sessionHandlers(needs: Needs) {
   const { events, store, terminals, agents, projects, worktrees, setup, participants } = needs
   const { monitor, typing, launcher, tabs, creator, switchAgent } = needs
+  const startRivals = rivalsStarter(needs)
   const show = (id: string) => publicPart(store.get(id))
 
   function asStarted(session: SessionRecord): StartedSession {
@@ -42,6 +45,15 @@ export function sessionHandlers(needs: Needs) {
     return { ...publicPart(session), ...(warnings.length > 0 && { warnings }) }
   }
 
+  /** A project's first worktree is where its user finds out that ignored files and dependencies do not come along. */
+  async function asFirstStarted(session: SessionRecord, madeWithIt = 1): Promise<StartedSession> {
+    const started = asStarted(session)
+    const made = worktrees.ofProject(session.projectId ?? '').filter(({ kind }) => kind === 'managed')
+    const isFirst = session.inner.hasNewWorktree && made.length === madeWithIt
+    const warning = isFirst && session.repo && (await setup.settings.unpreparedWarning(session.repo))
+    return warning ? { ...started, warnings: [...(started.warnings ?? []), warning] } : started
+  }
+
   function asTakenOver({ agent, permissions }: Session, session: StartedSession): StartedSession {
     if (!permissions || session.permissions || session.agent === agent) return session
     const warning = `${agents.labelOf(session.agent)} cannot be held to "${permissions}", so it runs with its own settings.`
@@ -50,7 +62,17 @@ export function sessionHandlers(needs: Needs) {
 
   return {
     'agent.list': () => agents.list(),
-    'session.create': async (input, { subject, caller }) => asStarted(await creator.createAt(subject, input, caller)),
+    'session.create': async (input, { subject, caller }) =>
+      asFirstStarted(await creator.createAt(subject, input, caller)),
+    async 'rivals.start'(input, { subject, caller }) {
+      const ids = await startRivals(subject, input, caller)
+      return Promise.all(ids.map((id) => asFirstStarted(store.get(id), ids.length)))
+    },
+    'session.attach': ({ files }, { subject }) => saveAttachments(needs.paths, subject.id, files),
+    'session.markRead': (_input, { subject }) => (
+      store.update(subject.id, (each) => ({ ...each, unread: false })),
+      null
+    ),
     async 'session.fork'(input, { subject, caller }) {
       const { forked, ...copied } = await creator.fork(store.get(subject.id), input, caller)
       return { ...asTakenOver(subject, asStarted(forked)), ...copied }

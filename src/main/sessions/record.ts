@@ -1,3 +1,6 @@
+import { join } from 'node:path'
+import { closingQuestionOf } from '../../shared/closing-question'
+import type { Attachment } from '../../shared/attachments'
 import { isBusy, type Attention, type Session } from '../../shared/session'
 import { requestOf, type AgentRequest } from '../agents/tool-call'
 import { fingerprint } from '../platform/paths'
@@ -66,12 +69,18 @@ export interface SessionRecord extends Session {
     /** The prompt that it is launched with, until the agent has taken it in. */
     unsentPrompt: string | null
     fullReply: string | null
+    /** More of its first prompt, if `prompt` has only the start. */
+    longPrompt?: string
     /** Its latest status report that showed work being done, by which Sennit knows that what it typed was read. */
     lastWorkReport?: { run: string; seq: number }
     /** It is kept apart from `attention`, so that the status rules deal only with what the agent itself needs. */
     pullRequestNeed?: { need: Attention; isDismissed: boolean }
   }
 }
+
+/** Where its agent and its shell tabs start. */
+export const startFolderOf = ({ worktreePath, dir = '' }: Pick<Session, 'worktreePath' | 'dir'>) =>
+  join(worktreePath, dir)
 
 /** An agent that was held to planning has finished its turn, so its reply is the plan. */
 function planToApprove({
@@ -95,9 +104,11 @@ export function publicPart(record: SessionRecord): Session {
   const { until: pausedUntil = null, ...pause } = (isAtRest && inner.pause) || {}
   const ofPullRequest = pullRequestNeed?.isDismissed ? null : pullRequestNeed?.need
   const attention = isAtRest ? (planToApprove(record) ?? ofPullRequest ?? null) : session.attention
-  // A record that version 0.1.0 stored has no `behind` or `effort`.
-  const added = { behind: session.behind ?? null, effort: session.effort ?? null }
-  return { ...session, ...added, attention, pausedUntil, ...('kind' in pause && { pause }) }
+  // A record that version 0.1.0 stored has no `behind`, `check` or `effort`.
+  const added = { behind: session.behind ?? null, check: session.check ?? null, effort: session.effort ?? null }
+  const closingQuestion = session.finished && closingQuestionOf(inner.fullReply ?? '')
+  const result = { unread: session.finished && session.unread !== false, ...(closingQuestion && { closingQuestion }) }
+  return { ...session, ...added, ...result, attention, pausedUntil, ...('kind' in pause && { pause }) }
 }
 
 type ChosenAgent = Pick<Session, 'agent' | 'isShell' | 'model' | 'effort' | 'permissions'>
@@ -107,8 +118,9 @@ type ChosenPlace = Pick<Session, 'repo' | 'parent' | 'mirrorOf' | 'forkOf'>
 export type Choices = ChosenAgent &
   ChosenPlace &
   Pick<Session, 'name' | 'prompt' | 'task' | 'origin'> &
-  Partial<Pick<Session, 'summary'>> &
+  Partial<Pick<Session, 'summary' | 'dir' | 'rivalry'>> &
   Pick<SessionRecord['inner'], 'forkedConversation' | 'allowsConcurrent' | 'args'> & {
     /** The first prompt of a fork that another agent takes over. It holds `prompt`. */
     handover?: string
+    attach?: Attachment[]
   }

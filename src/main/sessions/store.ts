@@ -8,6 +8,12 @@ import { publicPart, type SessionRecord } from './record'
 
 export type SessionStore = ReturnType<typeof createSessionStore>
 
+/** A result is unread from when it comes. Its reply may come just after the status. */
+function withUnread(before: SessionRecord, after: SessionRecord): SessionRecord {
+  const isNew = after.finished && (!before.finished || after.inner.fullReply !== before.inner.fullReply)
+  return isNew ? { ...after, unread: true } : after
+}
+
 export function createSessionStore({ db, events }: Pick<Platform, 'db' | 'events'>) {
   const table = records<SessionRecord>(db, 'sessions')
   const byName = table.where('name = ?')
@@ -57,7 +63,7 @@ export function createSessionStore({ db, events }: Pick<Platform, 'db' | 'events
     /** Saves what `change` returns, with an event if clients can see a difference. */
     update(id: string, change: (session: SessionRecord) => SessionRecord): SessionRecord {
       const before = table.get(id) ?? get(id)
-      const changed = change(before)
+      const changed = withUnread(before, change(before))
       if (isDeepStrictEqual(before, changed)) return before
       const hasMoved = changed.status !== before.status || changed.attention?.id !== before.attention?.id
       const after = hasMoved ? { ...changed, changedAt: new Date().toISOString() } : changed

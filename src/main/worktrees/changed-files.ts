@@ -13,6 +13,10 @@ export interface Range {
   to: string
 }
 
+/** Names the two objects of a changed file. A side that it lacks is zeros, or empty. */
+export const fileVersion = (...ids: [before: string, after: string]) =>
+  ids.map((id) => id.slice(0, 12).padEnd(12, '0')).join('')
+
 /** The files that differ between two commits or trees. */
 export async function changedFiles(git: Git, checkout: string, from: string, to: string): Promise<ChangedFile[]> {
   const args = ['diff-tree', '-r', '-z', '-M', '--raw', '--numstat', '--ignore-submodules=none', from, to]
@@ -21,9 +25,11 @@ export async function changedFiles(git: Git, checkout: string, from: string, to:
   let at = 0
   const next = () => fields[at++] ?? ''
   while (fields[at]?.startsWith(':')) {
-    const kind = KINDS[next().split(' ')[4]?.[0] ?? ''] ?? 'modified'
+    const [, , before = '', after = '', status = ''] = next().split(' ')
+    const kind = KINDS[status.charAt(0)] ?? 'modified'
+    const version = fileVersion(before, after)
     const oldPath = kind === 'renamed' ? next() : null
-    files.push({ path: next(), oldPath, kind, added: 0, removed: 0, binary: false })
+    files.push({ path: next(), oldPath, kind, added: 0, removed: 0, binary: false, version })
   }
   for (const file of files) {
     const [added, removed] = next().split('\t')

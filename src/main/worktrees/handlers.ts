@@ -11,6 +11,7 @@ import type { Platform } from '../platform/platform'
 import { opener } from '../platform/system/conventions'
 import { defaultBranch, listBranches } from './branches'
 import { moveProject } from './move-project'
+import { filesMatching, packagesIn } from './project-files'
 import type { Projects } from './projects'
 import type { Worktrees } from './worktrees'
 import type { Setup } from './setup/setup'
@@ -89,6 +90,9 @@ export function worktreeHandlers(
         defaultBase: defaultBranch(branches)?.name ?? '',
       }
     },
+    'project.files': ({ query, dir = '' }, { subject }) =>
+      filesMatching(git, join(worktrees.usersCheckoutOf(subject) ?? subject, dir), query),
+    'project.packages': (_input, { subject }) => packagesIn(git, worktrees.usersCheckoutOf(subject) ?? subject),
     'folder.list': ({ path }) => completeFolder(path),
     async 'worktree.list'({ repo }) {
       const path = repo && (await projects.locate(repo))

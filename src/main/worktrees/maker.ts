@@ -37,6 +37,8 @@ interface Unfinished {
 export interface Draft {
   /** The worktree's folder, then those of the ones it includes. */
   paths: string[]
+  /** Where each begins, for making others that begin in the same place. */
+  starts?: WorktreeRequest['starts']
   /** Saves the worktrees and returns them. Call it in the transaction that saves whatever needs them. */
   keep(): [Worktree, ...Worktree[]]
   /** Takes everything back, kept or not. Only for a worktree in which nothing has worked yet. */
@@ -200,7 +202,7 @@ export function worktreeMaker(
       await table.inRepositories(repos, () => erase(job))
       throw error
     }
-    return draftOf(job, () => rowsOf(request, checkouts))
+    return { ...draftOf(job, () => rowsOf(request, checkouts)), starts: checkouts }
   }
 
   return {

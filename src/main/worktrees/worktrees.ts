@@ -25,7 +25,10 @@ import { worktreeTable } from './table'
 
 const HOOK_TIMEOUT_MS = 10 * 60_000
 
-interface NewWorktrees extends Pick<WorktreeRequest, 'name' | 'branch' | 'byAgent' | 'upstreamOnly' | 'forkOwner'> {
+interface NewWorktrees extends Pick<
+  WorktreeRequest,
+  'name' | 'branch' | 'byAgent' | 'upstreamOnly' | 'forkOwner' | 'starts'
+> {
   /** For the first repository: its base, and the commit to start on if that is not the base's. */
   base?: string
   commit?: string
@@ -115,7 +118,7 @@ export async function createWorktrees(
       const includes = (repoConfig(config, repo)?.includes ?? []).map((path) => projects.locate(expandHome(path)))
       const repos = [...new Set([repo, ...(await Promise.all(includes))])]
       const baseIn = async (each: string) => (each === repo && base) || (parent && baseOfChild(parent, each))
-      const [named, starts] = [await Promise.all(repos.map(baseIn)), commit ? [{ commit }] : undefined]
+      const [named, starts] = [await Promise.all(repos.map(baseIn)), commit ? [{ commit }] : request.starts]
       const upstreamOnly = request.upstreamOnly ?? parent?.upstreamOnly
       return maker.make({ ...request, repos, bases: named, starts, upstreamOnly, prefix: prefixIn(repo) })
     },

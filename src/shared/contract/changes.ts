@@ -15,6 +15,8 @@ export interface RepoChanges {
   /** Null for the changes of a checkpoint. */
   base: string | null
   uncommitted: boolean
+  /** Changes whenever the files do. Null for the changes of a checkpoint. */
+  tree: string | null
   files: ChangedFile[]
   leftOut: LeftOut[]
 }
@@ -29,14 +31,22 @@ export interface FileDiff {
   before: string
   after: string
   hunks: Hunk[]
+  /** As `changes.get` gives it. */
+  version: string
   /** Such as `100644 → 100755`. */
   modeChange: string | null
+}
+
+/** Both versions of an image as `data:` addresses. One is null if the file was added or deleted. */
+export interface ImageDiff {
+  before: string | null
+  after: string | null
 }
 
 export interface Checkpoint {
   /** Counts up within its worktree. */
   number: number
-  /** Taken as a turn began, as one ended, before going back to another checkpoint, or around an update. */
+  /** Taken as a turn began, as one ended, before going back or discarding, or around an update. */
   kind: 'start' | 'turn' | 'restore' | 'update'
   title: string
   /** The name of the session it was taken for. */
@@ -47,11 +57,23 @@ export interface Checkpoint {
   createdAt: string
 }
 
+export interface Rewound {
+  /** Going back to this checkpoint undoes it. Null when the files were that way already. */
+  undo: number | null
+  /** Names all that was put away, brought back or left as it is. */
+  note?: string
+}
+
 const checkpoint = serial.min(1)
 const scope = {
   session: sessionRef,
   checkpoint: checkpoint.optional().describe('What changed up to this checkpoint from the one before it'),
+  since: checkpoint.optional().describe("What has changed since this checkpoint, apart from others' work"),
 }
+const file = { worktreeId: word, path, oldPath: path.nullable() }
+const MOST_FILES = 10_000
+const lineRange = z.tuple([serial, serial])
+const files = z.array(path).min(1).max(MOST_FILES)
 
 export const changeOperations = {
   'changes.get': operation({
@@ -68,8 +90,42 @@ export const changeOperations = {
     description: 'Both versions of a text file that `changes.get` listed.',
     subject: 'session',
     need: 'inspect',
-    input: z.strictObject({ ...scope, worktreeId: word, path, oldPath: path.nullable() }),
+    input: z.strictObject({ ...scope, ...file }),
     output: shape<FileDiff>(),
+  }),
+  'changes.image': operation({
+    description: 'Both versions of an image that `changes.get` listed.',
+    subject: 'session',
+    need: 'inspect',
+    input: z.strictObject({ ...scope, ...file }),
+    output: shape<ImageDiff>(),
+  }),
+  'changes.presentText': operation({
+    description: "A text file of a session's worktrees as it is now, or null if it is not there.",
+    subject: 'session',
+    need: 'inspect',
+    input: z.strictObject({ session: sessionRef, worktreeId: word, path }),
+    output: shape<string | null>(),
+  }),
+  'changes.uncommitted': operation({
+    description: "List the files of a session's own worktree that have uncommitted edits.",
+    subject: 'session',
+    need: 'read',
+    input: z.strictObject({ session: sessionRef }),
+    output: shape<ChangedFile[]>(),
+  }),
+  'changes.discard': operation({
+    description: "Put files, or one hunk of a file, back to the base's version. A checkpoint keeps what goes.",
+    subject: 'session',
+    need: 'manage',
+    input: z.strictObject({
+      session: sessionRef,
+      worktreeId: word.optional().describe("Default: the session's own"),
+      paths: files.describe('Changed files, or folders that hold some'),
+      version: word.optional().describe('Refuse unless the file is still as `changes.get` listed it'),
+      hunk: z.strictObject({ before: lineRange, after: lineRange }).optional().describe('From `changes.file`'),
+    }),
+    output: shape<Rewound>(),
   }),
   'changes.patch': operation({
     description: 'Stream, in base64, the patch of one repository that `changes.get` listed.',
@@ -80,10 +136,14 @@ export const changeOperations = {
     stream: shape<string>(),
   }),
   'changes.commit': operation({
-    description: "Commit all that is uncommitted in a session's worktrees, as the user.",
+    description: "Commit all that is uncommitted in a session's worktrees, or some files of its own, as the user.",
     subject: 'session',
     need: 'manage',
-    input: z.strictObject({ session: sessionRef, message: argument(100_000).trim().min(1, 'Write a message.') }),
+    input: z.strictObject({
+      session: sessionRef,
+      message: argument(100_000).trim().min(1, 'Write a message.'),
+      paths: files.optional(),
+    }),
     output: shape<(Committed & { repo: string })[]>(),
   }),
   'checkpoint.list': operation({
@@ -98,10 +158,6 @@ export const changeOperations = {
     subject: 'session',
     need: 'manage',
     input: z.strictObject({ session: sessionRef, checkpoint }),
-    /**
-     * Going back to `undo` undoes it. It is null when the files were that way already. `note` names all that was put
-     * away, brought back or left as it is.
-     */
-    output: shape<{ undo: number | null; note?: string }>(),
+    output: shape<Rewound>(),
   }),
 }

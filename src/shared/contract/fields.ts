@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { ATTACHMENTS_RULE, fitsAttachmentLimits, MAX_ATTACHED_BYTES, MOST_ATTACHMENTS } from '../attachments'
 import { nameProblem } from '../session'
 
 /** Linux refuses a single argument over 128 KiB, and a first prompt travels as one. */
@@ -28,6 +29,12 @@ export const prompt = argument(MAX_PROMPT_BYTES)
 export const sessionRef = word.describe("A session's name or id")
 export const repoRef = path.describe("A repository's absolute path, or a project's name")
 export const worktreeRef = path.describe("A worktree's absolute path, branch or id, or a session in it")
+
+const base64 = z.string().max(Math.ceil(MAX_ATTACHED_BYTES / 3) * 4, ATTACHMENTS_RULE)
+export const attachments = z
+  .array(z.strictObject({ name: word, data: base64.describe('In base64') }))
+  .max(MOST_ATTACHMENTS, ATTACHMENTS_RULE)
+  .refine((files) => fitsAttachmentLimits(files.map(({ data }) => data.length * 0.75 - 2)), ATTACHMENTS_RULE)
 
 /** A field that is built on one of these can lead into a repository, whatever it is called. */
 const repositoryFields = z.registry<{ isIn: true }>().add(repoRef, { isIn: true }).add(worktreeRef, { isIn: true })

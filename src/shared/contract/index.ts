@@ -17,6 +17,8 @@ import { messageOperations } from './messages'
 import { ownCommitOperations } from './own-commit'
 import { projectOperations } from './projects'
 import { pullRequestOperations } from './pull-requests'
+import { reviewOperations } from './review'
+import { rivalOperations } from './rivals'
 import { scenarioOperations } from './scenarios'
 import { sessionOperations } from './sessions'
 import { setupOperations } from './setup'
@@ -49,6 +51,8 @@ export const contract = {
   ...changeOperations,
   ...ownCommitOperations,
   ...landingOperations,
+  ...reviewOperations,
+  ...rivalOperations,
   ...pullRequestOperations,
   ...descriptionOperations,
   ...issueOperations,

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Project } from '../project'
-import { nothing, path, repoRef } from './fields'
+import { nothing, path, repoRef, text } from './fields'
 import { operation, shape } from './operation'
 
 export const projectOperations = {
@@ -39,6 +39,20 @@ export const projectOperations = {
     need: 'read',
     input: z.strictObject({ repo: repoRef }),
     output: shape<{ branches: string[]; defaultBase: string }>(),
+  }),
+  'project.files': operation({
+    description: "Complete a partly typed path with the files of a project's main checkout, best first.",
+    subject: 'project',
+    need: 'inspect',
+    input: z.strictObject({ repo: repoRef, query: text(4096), dir: path.optional().describe('Only those under it') }),
+    output: shape<string[]>(),
+  }),
+  'project.packages': operation({
+    description: 'List the folders of a project that hold a package of their own.',
+    subject: 'project',
+    need: 'inspect',
+    input: z.strictObject({ repo: repoRef }),
+    output: shape<string[]>(),
   }),
   'folder.list': operation({
     description: 'Complete a partly typed path with the folders it could be, for choosing a repository.',

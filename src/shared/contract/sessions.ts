@@ -2,7 +2,19 @@ import { z } from 'zod'
 import type { LeftOut } from '../left-out'
 import { PERMISSIONS, STATUSES, type Session, type Tab } from '../session'
 import type { AgentInfo } from '../settings'
-import { argument, name, nothing, prompt, repoRef, sessionRef, text, word, worktreeRef } from './fields'
+import {
+  argument,
+  attachments,
+  name,
+  nothing,
+  path,
+  prompt,
+  repoRef,
+  sessionRef,
+  text,
+  word,
+  worktreeRef,
+} from './fields'
 import { operation, shape } from './operation'
 
 const one = z.strictObject({ session: sessionRef })
@@ -27,6 +39,8 @@ export const sessionOperations = {
       name: name.optional().describe('Default: made from the prompt'),
       repo: repoRef.optional().describe("Default: the calling session's"),
       prompt: prompt.optional(),
+      attach: attachments.optional().describe('Files that go with the prompt'),
+      dir: path.optional().describe('The folder of the repository in which the agent starts'),
       agent: word.optional(),
       ...agentChoices,
       args: z.array(argument(10_000)).max(100).optional().describe("For the agent's program. Only for a person"),
@@ -109,6 +123,20 @@ export const sessionOperations = {
     need: 'control',
     input: one.extend({ text: text(1_000_000), submit: z.boolean().default(true) }),
     output: shape<Session>(),
+  }),
+  'session.attach': operation({
+    description: "Keep files for a session's agent to read, and return their paths.",
+    subject: 'session',
+    need: 'manage',
+    input: one.extend({ files: attachments }),
+    output: shape<string[]>(),
+  }),
+  'session.markRead': operation({
+    description: "Note that a person has looked at a session's result.",
+    subject: 'session',
+    need: 'manage',
+    input: one,
+    output: shape<null>(),
   }),
   'session.setSummary': operation({
     description: "Set the one-line summary on a session's card. Empty text removes it.",

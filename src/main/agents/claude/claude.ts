@@ -77,6 +77,7 @@ export const claude: Agent = {
   command: 'claude',
   installHint: 'Install it with: npm install -g @anthropic-ai/claude-code',
   inputBox: claudeInputBox,
+  mentionOf: (path) => `@"${path}"`,
   stashKey: '\x13',
   oldestVersion: '2.1.200',
   takesModel: true,

@@ -46,6 +46,8 @@ export const codex: Agent = {
     ]
     if (model) args.push(`--model=${model}`)
     if (effort) args.push('-c', `model_reasoning_effort=${JSON.stringify(effort)}`)
+    // A comma separates the paths in this option.
+    for (const path of launch.attachments) if (/^[^,]*\.(png|jpe?g|gif|webp)$/i.test(path)) args.push(`--image=${path}`)
     args.push(...launch.extraArgs)
     if (prompt) args.push('--', prompt)
     return { args }

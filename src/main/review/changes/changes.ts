@@ -12,12 +12,17 @@ import { filesOf, type Range } from '../../worktrees/changed-files'
 import type { Projects } from '../../worktrees/projects'
 import type { Survey, Surveys } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
+import type { RepoCheckpoint } from './capture'
 import { createCheckpoints } from './checkpoints'
+import { discarder } from './discard'
+import { withOthersWork } from './others-work'
 import { createRestorer } from './restore'
 import { checkpointTurns } from './turns'
 
 const fingerprintOf = ({ forkPoint, base, leftOut, snapshot: { tree, head } }: Survey) =>
   JSON.stringify([forkPoint, base, tree, head, leftOut])
+
+type Scope = { checkpoint?: number; since?: number }
 
 export type Changes = ReturnType<typeof createChanges>
 
@@ -35,7 +40,8 @@ export function createChanges(
   const lifetime = createLifetime()
   const checkpoints = createCheckpoints(dependencies, lifetime)
   checkpointTurns({ ...dependencies, checkpoints }, lifetime)
-  const restore = createRestorer({ ...dependencies, checkpoints })
+  const { restore, putBack } = createRestorer({ ...dependencies, checkpoints })
+  const discard = discarder({ ...dependencies, checkpoints, putBack })
 
   function announce({ worktree, survey, before }: LocalEvents['survey:taken']): void {
     if (!before || fingerprintOf(before) !== fingerprintOf(survey))
@@ -45,35 +51,58 @@ export function createChanges(
 
   const repoName = ({ projectId, name }: Worktree) => projects.get(projectId ?? '')?.name ?? name
 
-  async function partsOf(session: Session, worktreeId: string, checkpoint: number) {
-    const { parts } = await checkpoints.inOrder(session.worktreeId, () => checkpoints.get(session, checkpoint))
-    return parts.filter((part) => part.worktreeId === worktreeId)
+  /** What a worktree has changed in one checkpoint, or since one. Undefined if the scope names neither. */
+  async function partsIn(session: Session, worktree: Worktree, { checkpoint, since }: Scope) {
+    const number = checkpoint ?? since
+    if (number === undefined) return undefined
+    if (checkpoint !== undefined && since !== undefined)
+      throw new SennitError('invalid-input', 'Ask for the changes of a checkpoint or those since one, and not both.')
+    const isOwn = (part: RepoCheckpoint) => part.worktreeId === worktree.id
+    return checkpoints.inOrder(session.worktreeId, async () => {
+      const then = (await checkpoints.get(session, number)).parts.find(isOwn)
+      const now = then && since !== undefined && (await checkpoints.capture(session.worktreeId)).find(isOwn)
+      if (!then || !now) return then ? [then] : []
+      const { tree } = await withOthersWork(checkpoints.contextOf(now), then, now)
+      return [{ ...now, previous: tree }]
+    })
   }
 
-  /** Runs `read` on what a worktree has changed against its base, or in one checkpoint. */
+  function worktreeOf(session: Session, id = session.worktreeId): Worktree {
+    const worktree = worktrees.groupOf(session.worktreeId).find((each) => each.id === id)
+    if (worktree) return worktree
+    throw new SennitError('not-found', `${session.name} does not work in the worktree ${id}.`)
+  }
+
+  /** Runs `read` on what a worktree has changed against its base, or in or since one checkpoint. */
   async function withRanges<T>(
     session: Session,
-    { worktreeId, checkpoint }: { worktreeId: string; checkpoint?: number },
+    scope: Scope & { worktreeId: string },
     read: (ranges: Range[]) => Promise<T>,
   ): Promise<T> {
-    if (!worktrees.groupOf(session.worktreeId).some(({ id }) => id === worktreeId))
-      throw new SennitError('not-found', `${session.name} does not work in the worktree ${worktreeId}.`)
-    if (checkpoint !== undefined) return read((await partsOf(session, worktreeId, checkpoint)).map(checkpoints.rangeOf))
-    const { ranges, hold } = await surveys.latest(worktreeId)
+    const parts = await partsIn(session, worktreeOf(session, scope.worktreeId), scope)
+    if (parts) return read(parts.map(checkpoints.rangeOf))
+    const { ranges, hold } = await surveys.latest(scope.worktreeId)
     const release = hold()
     return read(ranges).finally(release)
   }
 
-  async function describe(session: Session, worktree: Worktree, checkpoint?: number): Promise<RepoChanges> {
+  async function describe(session: Session, worktree: Worktree, scope: Scope): Promise<RepoChanges> {
     const place = { worktreeId: worktree.id, repo: repoName(worktree) }
-    if (checkpoint === undefined) {
-      const { base, uncommitted, files, leftOut } = await surveys.latest(worktree.id)
-      return { ...place, base, uncommitted, files, leftOut }
+    const parts = await partsIn(session, worktree, scope)
+    if (!parts) {
+      const { base, uncommitted, files, leftOut, snapshot } = await surveys.latest(worktree.id)
+      return { ...place, base, uncommitted, tree: snapshot.tree, files, leftOut }
     }
-    const parts = await partsOf(session, worktree.id, checkpoint)
     const files = await filesOf(parts.map(checkpoints.rangeOf))
-    return { ...place, base: null, uncommitted: false, files, leftOut: parts.flatMap((part) => part.leftOut) }
+    return {
+      ...place,
+      base: null,
+      uncommitted: false,
+      tree: null,
+      files,
+      leftOut: parts.flatMap((part) => part.leftOut),
+    }
   }
 
-  return lifetime.of({ checkpoints, restore, repoName, withRanges, describe })
+  return lifetime.of({ checkpoints, restore, discard, worktreeOf, repoName, withRanges, describe })
 }

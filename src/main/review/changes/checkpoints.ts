@@ -19,6 +19,7 @@ import { eraseFolder } from '../../worktrees/erase-folder'
 import type { Projects } from '../../worktrees/projects'
 import type { Worktrees } from '../../worktrees/worktrees'
 import { capture, isCapturedBefore, type Capture, type RepoCheckpoint } from './capture'
+import type { RewindContext } from './ignore-rules'
 import { isLegacy, partCopier, removeRefs, type LegacyCheckpoint } from './migration'
 import { onlySetAside } from './rewind-plan'
 import { createStores, moveStore } from './store'
@@ -195,6 +196,11 @@ export function createCheckpoints({ db, git, events, paths, projects, worktrees 
     storeOf: stores.of,
     rangeOf,
     latestOf,
+    /** What is needed to work out other files for the worktree that `now` is a capture of. */
+    contextOf({ worktreeId, repo, commits }: RepoCheckpoint): RewindContext {
+      const { path: checkout, base } = worktrees.get(worktreeId)
+      return { git, store: stores.of(repo), checkout, base, prefixes: Object.keys(commits) }
+    },
     /** Whatever reads or writes a worktree's checkpoints waits its turn here. */
     inOrder,
 

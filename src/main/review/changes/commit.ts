@@ -4,8 +4,9 @@ import { SennitError } from '../../../shared/errors'
 import { leftOutUnder } from '../../../shared/left-out'
 import type { Worktree } from '../../../shared/project'
 import { endOf } from '../../../shared/shorten'
+import { nulSeparated } from '../../platform/file-names'
 import type { Git, GitOptions } from '../../platform/git'
-import { updateIndex } from '../../worktrees/checkout-files'
+import { findOnDisk, stageFiles, updateIndex } from '../../worktrees/checkout-files'
 import { withUsersFilters } from '../../worktrees/filters'
 import { stageUncommitted } from '../../worktrees/uncommitted'
 import { commandUnderWay } from '../../worktrees/under-way'
@@ -19,6 +20,15 @@ export async function refuseMidConflict(git: Git, checkout: string): Promise<voi
   if (!underWay && !unmerged) return
   throw new SennitError('conflict', `${checkout} is in the middle of a ${underWay ?? 'conflict'}.`, {
     hint: 'Finish or abort it there first. `git status` says how.',
+  })
+}
+
+async function runCommit(git: Git, checkout: string, args: string[], options: GitOptions): Promise<string> {
+  const { code, stdout, stderr } = await git.run(checkout, ['commit', '--quiet', ...args], options)
+  if (code === 0) return git(checkout, ['rev-parse', 'HEAD'])
+  const said = endOf(stderr || stdout.toString().trim(), 2000) || 'a hook refused it.'
+  throw new SennitError('git-failed', `The commit failed in ${checkout}: ${said}`, {
+    hint: 'The changes are still there, staged.',
   })
 }
 
@@ -37,13 +47,27 @@ async function commitIn(git: Git, checkout: string, message: string, withHooks: 
   const isStaged = ['diff-index', '--cached', '--quiet', '--ignore-submodules=none', 'HEAD', '--']
   if ((await git.run(checkout, isStaged)).code === 0) return null
   // git calls a commit empty when all it moves is a submodule that it is told to ignore.
-  const args = ['commit', '--quiet', '--allow-empty', '--file=-']
-  const { code, stdout, stderr } = await git.run(checkout, args, { ...withHooks, input: message })
-  if (code === 0) return { commit: await git(checkout, ['rev-parse', 'HEAD']), submodules, leftOut }
-  const said = endOf(stderr || stdout.toString().trim(), 2000) || 'a hook refused it.'
-  throw new SennitError('git-failed', `The commit failed in ${checkout}: ${said}`, {
-    hint: 'The changes are still there, staged.',
-  })
+  const commit = await runCommit(git, checkout, ['--allow-empty', '--file=-'], { ...withHooks, input: message })
+  return { commit, submodules, leftOut }
+}
+
+/** A filter, like a hook, may run a file of someone's fork. */
+const gitFor = async (git: Git, { path, forkOwner }: Worktree) => (forkOwner ? withUsersFilters(git, path) : git)
+
+/** Commits these uncommitted paths as they are on disk. Whatever else is staged stays so. */
+export async function commitOnly(
+  { git, worktrees }: { git: Git; worktrees: Worktrees },
+  worktree: Worktree,
+  message: string,
+  paths: string[],
+): Promise<Committed> {
+  const [filtering, { path }] = [await gitFor(git, worktree), worktree]
+  const { present, absent } = await findOnDisk(path, paths)
+  const leftOut = await stageFiles(filtering, path, { present, absent })
+  const input = nulSeparated(paths.map((each) => `:(literal)${each}`))
+  const args = ['--only', `--message=${message}`, '--pathspec-from-file=-', '--pathspec-file-nul']
+  const commit = await runCommit(filtering, path, args, { ...(await worktrees.hookOptions(worktree)), input })
+  return { commit, submodules: [], leftOut }
 }
 
 /** Commits exactly what the diff of a checkout lists as uncommitted, as the user and with their hooks. */
@@ -52,10 +76,12 @@ export async function commitAll(
   worktree: Worktree,
   message: string,
 ): Promise<Committed> {
-  const { path, forkOwner } = worktree
-  // A filter, like a hook, may run a file of someone's fork.
-  const filtering = forkOwner ? await withUsersFilters(git, path) : git
-  const committed = await commitIn(filtering, path, message, await worktrees.hookOptions(worktree))
+  const committed = await commitIn(
+    await gitFor(git, worktree),
+    worktree.path,
+    message,
+    await worktrees.hookOptions(worktree),
+  )
   if (committed) return committed
   throw new SennitError('not-found', `There is nothing to commit in ${worktree.path}.`)
 }

@@ -1,14 +1,17 @@
+import type { ValidInput } from '../../../shared/contract'
 import { SennitError } from '../../../shared/errors'
 import { leftOutSentences, type LeftOut } from '../../../shared/left-out'
-import type { Worktree } from '../../../shared/project'
+import type { ChangedFile, Worktree } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
 import type { Git } from '../../platform/git'
 import type { Handlers } from '../../platform/handlers'
+import { changedFiles, type Range } from '../../worktrees/changed-files'
 import type { Surveys } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
 import type { Changes } from './changes'
-import { commitAll, refuseMidConflict } from './commit'
-import { fileDiff } from './file-diff'
+import { chosenFiles, namesOf } from './chosen-files'
+import { commitAll, commitOnly, refuseMidConflict } from './commit'
+import { fileDiff, imageDiff, patchArguments, presentText } from './file-diff'
 
 /** git waits for whoever reads its patch, who may leave it open in a pager. */
 const READING_MS = 7 * 86_400_000
@@ -23,23 +26,50 @@ export function changesHandlers({ git, worktrees, surveys, changes }: Dependenci
     throw new SennitError('not-a-repository', `${session.name} has no repository.`)
   }
 
+  /** Reads one file of a scope with `read`. */
+  const inFile =
+    <T>(read: (range: Range, path: string, oldPath: string) => Promise<T>) =>
+    ({ path, oldPath, ...scope }: ValidInput<'changes.file'>, { subject }: { subject: Session }) =>
+      changes.withRanges(inRepository(subject), scope, async (ranges) => {
+        const range = ranges.findLast(({ prefix }) => path.startsWith(prefix))
+        if (!range) throw new SennitError('not-found', `${path} is not among the changes.`)
+        return read(range, path, oldPath ?? path)
+      })
+
+  /** What is uncommitted inside a submodule is committed only with all the rest. */
+  async function uncommittedIn({ worktreeId }: Session): Promise<ChangedFile[]> {
+    const { snapshot, hold } = await surveys.take(worktreeId)
+    const { git: own, checkout, head, shown } = snapshot
+    return changedFiles(own, checkout, head, shown).finally(hold())
+  }
+
+  async function commitSome(session: Session, message: string, paths: string[]) {
+    const worktree = changes.worktreeOf(session)
+    await refuseMidConflict(git, worktree.path)
+    const files = chosenFiles(await uncommittedIn(session), paths, 'uncommitted edits that can be committed alone')
+    const committed = await commitOnly({ git, worktrees }, worktree, message, files.flatMap(namesOf))
+    await surveys.take(worktree.id)
+    return [{ repo: changes.repoName(worktree), ...committed }]
+  }
+
   return {
-    'changes.get'({ checkpoint, watched }, { subject }) {
+    'changes.get'({ watched, ...scope }, { subject }) {
       const session = inRepository(subject)
       return Promise.all(
         worktrees.groupOf(session.worktreeId).map(async (worktree) => {
-          if (!watched && checkpoint === undefined) await surveys.take(worktree.id)
-          return changes.describe(session, worktree, checkpoint)
+          if (!watched && (scope.checkpoint ?? scope.since) === undefined) await surveys.take(worktree.id)
+          return changes.describe(session, worktree, scope)
         }),
       )
     },
 
-    'changes.file': ({ path, oldPath, ...scope }, { subject }) =>
-      changes.withRanges(inRepository(subject), scope, async (ranges) => {
-        const range = ranges.findLast(({ prefix }) => path.startsWith(prefix))
-        if (!range) throw new SennitError('not-found', `${path} is not among the changes.`)
-        return fileDiff(range, path, oldPath ?? path)
-      }),
+    'changes.file': inFile(fileDiff),
+    'changes.image': inFile(imageDiff),
+    'changes.presentText': ({ worktreeId, path }, { subject }) =>
+      presentText(changes.worktreeOf(subject, worktreeId).path, path),
+    'changes.uncommitted': (_input, { subject }) => uncommittedIn(inRepository(subject)),
+    'changes.discard': (request, { subject }) =>
+      changes.discard(inRepository(subject), changes.worktreeOf(subject, request.worktreeId), request),
 
     'changes.patch': ({ binary, ...scope }, { subject, send, signal }) =>
       changes.withRanges(inRepository(subject), scope, async (ranges) => {
@@ -47,20 +77,16 @@ export function changesHandlers({ git, worktrees, surveys, changes }: Dependenci
           signal.throwIfAborted()
           await send(piece.toString('base64'))
         }
-        for (const { git: own, checkout, prefix, from, to } of ranges) {
-          // The lines that describe a rename take no prefix.
-          const names = prefix ? [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`] : ['-M']
-          const options = ['-p', '--ignore-submodules=none', ...names, ...(binary ? ['--binary'] : [])]
-          await own(checkout, ['-c', 'core.quotePath=false', 'diff-tree', ...options, from, to], {
-            onOutput,
-            timeoutMs: READING_MS,
-          })
+        for (const range of ranges) {
+          const args = patchArguments(range, ...(binary ? ['--binary'] : []))
+          await range.git(range.checkout, args, { onOutput, timeoutMs: READING_MS })
         }
         return null
       }),
 
-    async 'changes.commit'({ message }, { subject }) {
+    async 'changes.commit'({ message, paths }, { subject }) {
       const session = inRepository(subject)
+      if (paths) return commitSome(session, message, paths)
       const [outstanding, leftOut] = [[] as Worktree[], [] as LeftOut[]]
       for (const worktree of worktrees.groupOf(session.worktreeId)) {
         await refuseMidConflict(git, worktree.path)

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import type { Rewound } from '../../../shared/contract/changes'
 import { explain, SennitError } from '../../../shared/errors'
 import { leftOutInWords, namesInWords } from '../../../shared/left-out'
 import type { Session } from '../../../shared/session'
@@ -12,7 +13,7 @@ import type { RepoCheckpoint } from './capture'
 import type { CheckpointRecord, Checkpoints } from './checkpoints'
 import { refuseMidConflict } from './commit'
 import { prepareRewind, rewind, writtenBy } from './rewind'
-import { onlySetAside, planRewind, planUndo, type RewindPlan } from './rewind-plan'
+import { onlySetAside, planRewind, planUndo, type RewindPlan, type SavedFiles } from './rewind-plan'
 import { agentsWritingIn, isInTurn } from './turns'
 
 /** What is to happen in one repository of a worktree. */
@@ -20,6 +21,18 @@ interface RewindStep {
   now: RepoCheckpoint
   checkout: string
   plan: RewindPlan
+}
+
+/** The files that a worktree is to have, and the words for that. */
+export interface Goal {
+  /** Of the checkpoint that keeps what goes. */
+  title: string
+  /** Follows the session's name in a message to the user. */
+  done: string
+  /** For the agents that work there. */
+  notice: string
+  /** The files for one repository, and after them what each later going back has saved. None leaves it as it is. */
+  filesFor(this: void, now: RepoCheckpoint): Promise<SavedFiles[]>
 }
 
 type Dependencies = {
@@ -80,12 +93,11 @@ export function createRestorer({ git, worktrees, surveys, sessions, messages, ch
     checkpoints.markFinished(record)
   }
 
-  async function stepFor(now: RepoCheckpoint, target: CheckpointRecord) {
-    const { path: checkout, base } = worktrees.get(now.worktreeId)
-    const context = { git, store: checkpoints.storeOf(now.repo), checkout, base, prefixes: Object.keys(now.commits) }
+  async function stepFor(now: RepoCheckpoint, { filesFor }: Goal) {
+    const context = checkpoints.contextOf(now)
+    const { checkout } = context
     for (const prefix of context.prefixes) await refuseMidConflict(git, join(checkout, prefix))
-    const [saved = { ...now, folder: checkpoints.folderOf(target.id, now.worktreeId) }] = savedIn(target, now)
-    const later = (await checkpoints.restoresAfter(target)).flatMap((record) => savedIn(record, now))
+    const [saved = { ...now, folder: checkout }, ...later] = await filesFor(now)
     const { plan, ...remarks } = await planRewind(context, now, saved, later)
     const nested = worktrees.all().find(({ path }) => plan.aside.some((each) => isInside(path, join(checkout, each))))
     if (nested) {
@@ -116,17 +128,17 @@ export function createRestorer({ git, worktrees, surveys, sessions, messages, ch
     ]
   }
 
-  async function restore(session: Session, number: number) {
+  /** Call it in the worktree's turn. */
+  async function putBack(session: Session, goal: Goal): Promise<Rewound> {
     const { worktreeId } = session
     for (const record of checkpoints.unfinished(worktreeId)) await takeBack(record)
-    const target = await checkpoints.get(session, number)
     refuseWhileWorking(worktreeId)
-    const steps = await Promise.all((await checkpoints.capture(worktreeId)).map((now) => stepFor(now, target)))
+    const steps = await Promise.all((await checkpoints.capture(worktreeId)).map((now) => stepFor(now, goal)))
     const remarks = remarksOn(steps)
     if (isEmpty(steps)) return { undo: null, ...(remarks.length > 0 && { note: remarks.join(' ') }) }
 
     const held = steps.flatMap((step) => step.held)
-    const title = [`Before going back to ${number}`, ...sentence(held, (list) => `(holds the only copy of ${list})`)]
+    const title = [goal.title, ...sentence(held, (list) => `(holds the only copy of ${list})`)]
     const parts = steps.map(({ now, plan }) => ({ ...now, aside: plan.aside, writing: writtenBy(plan) }))
     const undo = await carryOut(steps, () => {
       refuseWhileWorking(worktreeId)
@@ -147,9 +159,9 @@ export function createRestorer({ git, worktrees, surveys, sessions, messages, ch
       (list) => `It put away ${list}, of which git has no copy, in ${checkpoints.folderOf(undo.id)}.`,
     )
     const note = [...putAway, ...remarks].join(' ')
-    const notice = `The user put the files in ${session.worktreePath} back to checkpoint ${number} ("${target.title}"). Edits made since then are gone from the files; commits were not changed. Read files again before you edit them.`
+    const notice = `${goal.notice} Read files again before you edit them.`
     for (const { id } of agentsIn(worktreeId)) messages.notify(id, `${notice} ${note}`.trim(), { quiet: true })
-    if (held.length > 0) messages.notify('user', `${session.name} went back to checkpoint ${number}. ${note}`)
+    if (held.length > 0) messages.notify('user', `${session.name} ${goal.done}. ${note}`)
     return { undo: undo.number, ...(note && { note }) }
   }
 
@@ -167,5 +179,21 @@ export function createRestorer({ git, worktrees, surveys, sessions, messages, ch
       )
   }
 
-  return (session: Session, number: number) => checkpoints.inOrder(session.worktreeId, () => restore(session, number))
+  const restore = (session: Session, number: number) =>
+    checkpoints.inOrder(session.worktreeId, async () => {
+      const target = await checkpoints.get(session, number)
+      return putBack(session, {
+        title: `Before going back to ${number}`,
+        done: `went back to checkpoint ${number}`,
+        notice: `The user put the files in ${session.worktreePath} back to checkpoint ${number} ("${target.title}"). Edits made since then are gone from the files; commits were not changed.`,
+        async filesFor(now) {
+          const [saved] = savedIn(target, now)
+          return saved
+            ? [saved, ...(await checkpoints.restoresAfter(target)).flatMap((each) => savedIn(each, now))]
+            : []
+        },
+      })
+    })
+
+  return { restore, putBack }
 }

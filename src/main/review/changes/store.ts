@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { nulSeparated } from '../../platform/file-names'
-import { gitWith, PARALLEL_CHECKOUT, type Git } from '../../platform/git'
+import { nulSeparated, onDisk } from '../../platform/file-names'
+import { gitFailure, gitWith, PARALLEL_CHECKOUT, type Git } from '../../platform/git'
 import { newId } from '../../platform/ids'
 import { moveFolder } from '../../platform/move-folder'
 import { fingerprint, privateFolder } from '../../platform/paths'
@@ -112,6 +112,25 @@ function storeAt(plainGit: Git, folder: string) {
           return onTree(files, ['write-tree'])
         })
       }),
+
+    /** One file of a tree, with each byte as a character. */
+    async read(tree: string, path: string): Promise<string> {
+      const args = ['cat-file', 'blob', `${tree}:${path}`]
+      const result = await git.run(folder, args)
+      if (result.code !== 0) throw gitFailure(folder, args, result)
+      return result.stdout.toString('latin1')
+    },
+
+    /** `tree` with other bytes in one of its files, given as `read` gives them. */
+    withBytes: (tree: string, path: string, bytes: string) =>
+      inScratchFolder((files) =>
+        withTree(tree, files, async (onTree) => {
+          await onTree(files, ['checkout-index', '-z', '--stdin'], { input: nulSeparated([path]) })
+          writeFileSync(onDisk(files, path), bytes, 'latin1')
+          await stageFiles(onTree, files, { present: [path], absent: [] })
+          return onTree(files, ['write-tree'])
+        }),
+      ),
 
     /** Keeps trees under these names, or with null unpins them. */
     async pin(trees: Record<string, string | null>): Promise<void> {

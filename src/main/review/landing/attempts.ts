@@ -28,6 +28,7 @@ const LEFT_OVER_GIT_MS = 3000
 /** An attempt is saved before anything is made or moved, so that after a crash it can be finished or cleared up. */
 interface SavedAttempt extends Scratch {
   id: string
+  moves: BaseMove[]
   /** Whose work it lands. Version 0.1.0 saved one `sessionId` instead. */
   sessionIds?: string[]
   sessionId?: string
@@ -37,7 +38,7 @@ interface SavedAttempt extends Scratch {
 interface Attempt {
   /** Those who wait for it, and see its output. */
   landings: UnderWay[]
-  /** The session whose ports the check gets. */
+  /** One of them. They all work in the same repositories. */
   session: Session
   moves: BaseMove[]
   /** The check of each move's repository. */

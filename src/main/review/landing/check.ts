@@ -14,8 +14,11 @@ import { refusalOf } from '../../worktrees/setup/commands'
 import { scriptProgram, scriptShell, withHook, type Script } from '../../worktrees/setup/script'
 import type { Setup } from '../../worktrees/setup/setup'
 import { bringFiles, stepsFor } from '../../worktrees/setup/steps'
+import { runTeardown } from '../../worktrees/setup/teardown'
 import { worktreeVariables } from '../../worktrees/setup/variables'
+import type { Survey } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
+import { copyEdits } from './copy-edits'
 import type { LiveOutput } from './live-output'
 import type { BaseMove } from './move-base'
 import { strictScript } from './strict-script'
@@ -25,12 +28,13 @@ const TIMEOUT_MS = 60 * 60_000
 /** The folder in which a check runs. It has one checkout for each repository, side by side as the session's own are. */
 export interface Scratch {
   folder: string
-  moves: BaseMove[]
+  /** Each repository, and the commit to check out. */
+  moves: Pick<BaseMove, 'repo' | 'to'>[]
 }
 
 const markOf = ({ folder }: Scratch) => `landing-${fingerprint(folder)}.`
 
-function checkoutsOf({ folder, moves }: Scratch): (BaseMove & { path: string })[] {
+function checkoutsOf({ folder, moves }: Scratch) {
   const names: string[] = []
   for (const { repo } of moves) names.push(freshName(repositoryName(repo), (name) => names.includes(name)))
   return moves.map((move, index) => ({ ...move, path: join(folder, names[index] ?? '') }))
@@ -55,44 +59,60 @@ export async function clearScratch(
   }
 }
 
-/** Runs `copy`, `setup` and each repository's check on the merged result, with this session's ports. */
-export async function checkResult(
-  { git, environment, worktrees, setup }: Dependencies,
-  session: Session,
-  scratch: Scratch,
-  { commands, signal, output }: { commands: (string | null)[]; signal: AbortSignal; output: LiveOutput },
-): Promise<Ending> {
+interface CheckOptions {
+  /** The check of each repository. */
+  commands: (string | null)[]
+  signal: AbortSignal
+  output: LiveOutput
+  /** For each repository, the worktree whose present files are to be checked in place of the commit's. */
+  surveys?: Survey[]
+}
+
+/** Sets the scratch checkouts up, runs each repository's check in them, and tears them down. They get ports of their own. */
+export function checkResult(dependencies: Dependencies, session: Session, scratch: Scratch, options: CheckOptions) {
+  const { git, environment, worktrees, setup } = dependencies
+  const { commands, signal, output, surveys } = options
   const { hooks } = worktrees
-  const checkouts = checkoutsOf(scratch).map((checkout, index) => ({ ...checkout, check: commands[index] }))
-  const env = { [MARK_VARIABLE]: markOf(scratch) }
-  const port = await setup.portOf(session.worktreeId)
+  const checkouts = checkoutsOf(scratch)
+  const mark = markOf(scratch)
+  const env = { [MARK_VARIABLE]: mark }
   const includes = session.includes.map(({ name }, index) => ({ name, path: checkouts[index + 1]?.path ?? '' }))
-  const [setups, checks]: [Script[], Script[]] = [[], []]
-  for (const { repo, path, to, check } of checkouts) {
-    signal.throwIfAborted()
-    const add = () => addWorktree({ git, hooks }, { repo, path, how: ['--detach'], start: to, env })
-    await worktrees.inRepositories([repo], add)
-    signal.throwIfAborted()
-    const source = worktrees.usersCheckoutOf(repo) ?? path
-    const steps = await stepsFor(git, setup.commands, { repo, path, source })
-    if (steps.obstacle) throw refusalOf(steps.obstacle, session.name)
-    await bringFiles(git, steps, env, AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]))
-    await allowSameEnvrc(environment, source, path)
-    const variables = { ...worktreeVariables({ worktreePath: path, repo, includes }, port), TERM: 'dumb' }
-    const script = (text: string, step: string) => ({
-      text,
-      cwd: path,
-      variables,
-      heading: `${step} of ${repositoryName(repo)}`,
-    })
-    const setUp = steps.script ? script(steps.script, 'Set-up') : undefined
-    setups.push(...withHook(setUp, await hooks.postCheckout({ repo, path }), { cwd: path, variables }))
-    if (check) checks.push(script(await strictScript(await scriptShell(environment), check), 'Check'))
-  }
-  return runToEnd(await scriptProgram(environment, [...setups, ...checks]), {
-    mark: markOf(scratch),
-    timeoutMs: TIMEOUT_MS,
-    signal,
-    onOutput: output.write,
+
+  return setup.withPorts(async (port): Promise<Ending> => {
+    const [setups, checks, teardowns]: [Script[], Script[], Script[]] = [[], [], []]
+    for (const [index, { repo, path, to }] of checkouts.entries()) {
+      const [check, [top, ...submodules]] = [commands[index], surveys?.[index]?.ranges ?? []]
+      signal.throwIfAborted()
+      const add = () => addWorktree({ git, hooks }, { repo, path, how: ['--detach'], start: to, env })
+      await worktrees.inRepositories([repo], add)
+      signal.throwIfAborted()
+      if (top) await copyEdits(git, top, path)
+      const source = worktrees.usersCheckoutOf(repo) ?? path
+      const steps = await stepsFor(git, setup.commands, { repo, path, source })
+      if (steps.obstacle) throw refusalOf(steps.obstacle, session.name)
+      // Only the session's worktree has the commits that were made in its submodules.
+      const files = top && submodules.length > 0 ? { ...steps, source: top.checkout } : steps
+      await bringFiles(git, files, env, AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]))
+      for (const range of submodules) await copyEdits(git, range, join(path, range.prefix))
+      await allowSameEnvrc(environment, source, path)
+      const variables = { ...worktreeVariables({ worktreePath: path, repo, includes }, port), TERM: 'dumb' }
+      const script = (text: string, step?: string) => ({
+        text,
+        cwd: path,
+        variables,
+        heading: step && `${step} of ${repositoryName(repo)}`,
+      })
+      const setUp = steps.scripts.map((text, position) => script(text, position === 0 ? 'Set-up' : undefined))
+      setups.push(...withHook(setUp, await hooks.postCheckout({ repo, path }), { cwd: path, variables }))
+      if (check) checks.push(script(await strictScript(await scriptShell(environment), check), 'Check'))
+      if (steps.teardown) teardowns.push(script(steps.teardown))
+    }
+    const program = await scriptProgram(environment, [...setups, ...checks])
+    const ending = await runToEnd(program, { mark, timeoutMs: TIMEOUT_MS, signal, onOutput: output.write })
+    for (const script of teardowns) {
+      const failure = await runTeardown(environment, script, `${mark}teardown`)
+      if (failure) output.write(`${failure}\n`)
+    }
+    return ending
   })
 }

@@ -33,7 +33,7 @@ export function hostOf(
 export function refuseStrangersCode({ name, forkOwner }: Worktree): void {
   if (!forkOwner) return
   throw new SennitError('forbidden', `${name} has code from ${forkOwner}'s fork, which you have not approved.`, {
-    hint: 'Read its changes, approve its set-up, and land again.',
+    hint: 'Read its changes, approve its set-up, and try again.',
   })
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { hasCode } from '../../../shared/errors'
 import { groupIdOf, type Worktree } from '../../../shared/project'
+import { contestOf } from '../../../shared/session'
 import type { LocalEvents } from '../../platform/events'
 import { gitWith, type Git } from '../../platform/git'
 import { stepsTo } from '../../platform/inside'
@@ -85,6 +86,11 @@ export function createRadar({ git, events, projects, worktrees, surveys, session
   const rewatch = () => watchOnly([...changed.values()].map(({ repo }) => repo))
   const inOrder = keyedQueue()
   const hasSession = (worktree: Worktree) => sessions.inWorktree(groupIdOf(worktree)).length > 0
+  const contestIn = (id: string) =>
+    sessions
+      .inWorktree(worktrees.byId(id)?.includedIn ?? id)
+      .map(contestOf)
+      .find(Boolean)
   const changedIn = (repo: string) => [...changed.values()].filter((entry) => entry.repo === repo)
 
   function record(id: string, worktreeId: string | null, files: string[]): void {
@@ -184,17 +190,20 @@ export function createRadar({ git, events, projects, worktrees, surveys, session
     const isOnSameBase = before?.baseTips.join() === baseTips.join() && before.forkPoint === forkPoint
     if (isOnSameBase && before.snapshot.tree === snapshot.tree) return
     record(id, null, await conflictsWithBase(repo, survey))
-    const rivals = new Set([
+    const clashed = new Set([
       ...(worktrees.byId(id)?.conflicts ?? []).map(({ worktreeId }) => worktreeId),
       ...worktrees.inConflict().flatMap((other) => (isAgainst(other, id) ? other.id : [])),
     ])
+    const contest = contestIn(id)
     for (const other of changedIn(repo).filter((each) => each !== entry)) {
+      // Only one of some rivals is meant to land.
+      if (contest && contest === contestIn(other.id)) continue
       const clash = await clashOf(entry, other).catch((error: unknown) => {
         // A worktree that is deleted meanwhile takes its snapshot with it.
         if (changed.has(other.id)) throw error
         return []
       })
-      if (clash.length === 0 && !rivals.has(other.id)) continue
+      if (clash.length === 0 && !clashed.has(other.id)) continue
       record(id, other.id, clash)
       record(other.id, id, clash)
     }

@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs'
 import type { ValidInput } from '../../../shared/contract'
 import { explain, SennitError } from '../../../shared/errors'
 import type { LeftOut } from '../../../shared/left-out'
-import { MAX_NAME_LENGTH, nameProblem } from '../../../shared/session'
+import { MAX_NAME_LENGTH, nameProblem, type Session } from '../../../shared/session'
 import { startOf } from '../../../shared/shorten'
 import { isDiskFull, retryWhileDiskFull } from '../../platform/disk-full'
 import type { Caller, Place } from '../../platform/handlers'
@@ -11,7 +12,7 @@ import type { Draft } from '../../worktrees/maker'
 import { repoConfig } from '../../worktrees/repo-config'
 import type { Launcher } from '../launch/launcher'
 import type { PlanLaunch } from '../launch/plan'
-import { publicPart, type Choices, type SessionRecord } from '../record'
+import { publicPart, startFolderOf, type Choices, type SessionRecord } from '../record'
 import type { SubjectFinders } from '../subjects'
 import { handoverFrom } from '../switch-agent'
 import type { Uses } from '../uses'
@@ -27,6 +28,8 @@ interface Wanted {
   request: CreateRequest & { name: string }
   /** The id of the session that this one mirrors, which is made with it and is itself no mirror. */
   mirrorOf?: string
+  /** The id of an earlier one, on whose commit and base this one starts. */
+  startsLike?: string
 }
 
 /** Runs a step of making several sessions, and names this session in the error if the step fails. */
@@ -82,6 +85,8 @@ export function sessionCreator(needs: Needs) {
       ...request,
       permissions: permissions === 'plan' ? permissions : request.permissions,
     })
+    if (agent.isShell && request.attach?.length)
+      throw new SennitError('invalid-input', 'A shell takes no attachments.', { hint: 'Choose an agent.' })
     await agents.locate(agent)
     return {
       agent: name,
@@ -162,6 +167,9 @@ export function sessionCreator(needs: Needs) {
       origin: request.origin ?? null,
       summary: request.summary,
       handover: request.handover,
+      attach: request.attach,
+      dir: request.dir,
+      rivalry: request.rivalry,
       task: request.task ?? null,
       repo: place.repo,
       mirrorOf: place.mirrorOf ?? null,
@@ -205,28 +213,29 @@ export function sessionCreator(needs: Needs) {
    * Makes several sessions or none, ready to launch. Folders come first, as drafts that the next start of the engine
    * takes back, and then every row in one transaction, in which `keep` runs too. `forget` undoes `keep`.
    */
-  async function createTogether(wanted: Wanted[], caller: Caller, own: { keep(): void; forget(): void }) {
-    const plans: { id: string; place: PlacePlan; choices: Choices }[] = []
+  async function createTogether(wanted: Wanted[], caller: Caller, own?: { keep(): void; forget(): void }) {
+    const plans: { id: string; startsLike?: string; place: PlacePlan; choices: Choices }[] = []
     const made: ((typeof plans)[number] & { draft: Draft })[] = []
     let sessions: SessionRecord[] = []
     try {
       const mirrorsLast = wanted.toSorted((a, b) => Number(Boolean(a.mirrorOf)) - Number(Boolean(b.mirrorOf)))
-      for (const { id, request, mirrorOf } of mirrorsLast) {
+      for (const { id, request, mirrorOf, startsLike } of mirrorsLast) {
         await onBehalfOf(request.name, async () => {
           const source = plans.find((plan) => plan.id === mirrorOf)
           const place = await (source
             ? places.besideSibling(source.id, source.place.repo)
             : choosePlace(request, caller))
-          plans.push({ id, place, choices: await choose(place, request, caller) })
+          plans.push({ id, startsLike, place, choices: await choose(place, request, caller) })
         })
       }
       for (const plan of plans) {
         const { name } = plan.choices
-        made.push({ ...plan, draft: await onBehalfOf(name, () => plan.place.make(name)) })
+        const like = made.find(({ id }) => id === plan.startsLike)?.draft
+        made.push({ ...plan, draft: await onBehalfOf(name, () => plan.place.make(name, like)) })
       }
       sessions = db.transaction(() => {
         const added = made.map(({ id, choices, draft }) => rows.add(choices, draft, id))
-        own.keep()
+        own?.keep()
         return added
       })()
       // Each launch is planned once beforehand, since once one agent is at work it is too late to take anything back.
@@ -234,7 +243,7 @@ export function sessionCreator(needs: Needs) {
         await onBehalfOf(session.name, () => needs.plan(session, agents.named(session.agent).agent))
       return sessions
     } catch (error) {
-      if (sessions.length > 0) await rows.takeBack(sessions, () => own.forget())
+      if (sessions.length > 0) await rows.takeBack(sessions, () => own?.forget())
       for (const { draft } of made.toReversed()) await draft.undo().catch(logFailure('Taking back a worktree'))
       throw error
     } finally {
@@ -242,8 +251,22 @@ export function sessionCreator(needs: Needs) {
     }
   }
 
+  /** Launches what `createTogether` made. Some may be at work already, so one that fails says so on its card. */
+  async function launchTogether(sessions: Session[], caller: Caller): Promise<void> {
+    const launches = sessions.map(async ({ id, mirrorOf, worktreeId }) => {
+      try {
+        if (!mirrorOf && worktrees.get(worktreeId).setup === 'pending') await setup.begin(worktreeId, caller)
+        await launcher.start(id)
+      } catch (error) {
+        launcher.showFailedStart(id, error)
+      }
+    })
+    await Promise.all(launches)
+  }
+
   return {
     createTogether,
+    launchTogether,
 
     create: async (request: CreateRequest, caller: Caller) =>
       createAt(await subjects.place(request, caller), request, caller),
@@ -265,7 +288,8 @@ export function sessionCreator(needs: Needs) {
       const args = caller.kind === 'user' ? source.inner.args : undefined
       const same = { model: source.model ?? undefined, effort: source.effort ?? undefined, args }
       const handover = agent === source.agent ? undefined : await handoverFrom(needs, source, adapter, prompt)
-      const request = { name, prompt, agent, permissions, handover, ...(agent === source.agent && same) }
+      const dir = existsSync(startFolderOf(source)) ? source.dir : undefined
+      const request = { name, prompt, dir, agent, permissions, handover, ...(agent === source.agent && same) }
       const forked = await createIn({ repo: source.repo, make }, request, caller, source)
       return { forked, leftOut, keptConversation: forked.inner.forkedConversation !== null || handover !== undefined }
     },

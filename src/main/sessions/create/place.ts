@@ -10,7 +10,7 @@ import type { CreateRequest } from './request'
 export interface PlacePlan {
   repo: string | null
   mirrorOf?: string
-  make(name: string): Promise<Draft> | Draft
+  make(name: string, like?: Draft): Promise<Draft> | Draft
 }
 
 export function placePlanner(needs: Uses<'environment' | 'store' | 'worktrees'>) {
@@ -55,7 +55,10 @@ export function placePlanner(needs: Uses<'environment' | 'store' | 'worktrees'>)
         const parent = worktrees.byId(agent?.worktreeId ?? '')
         const byAgent = caller.kind === 'agent' || fork !== undefined
         const request = { branch, base, upstreamOnly, commit: fork?.commit, forkOwner: fork?.owner, byAgent, parent }
-        return { repo: place.repo, make: (name) => worktrees.make(place.repo, { ...request, name }) }
+        return {
+          repo: place.repo,
+          make: (name, like) => worktrees.make(place.repo, { ...request, name, starts: like?.starts }),
+        }
       }
     }
   }

@@ -14,6 +14,7 @@ export async function briefingOf(
   const port = await setup.portOf(session.worktreeId)
   const identity = [
     `You are the Sennit session "${name}", working in ${worktreePath}${branch ? ` on branch ${branch}` : ''}.`,
+    session.dir && `You start in its folder ${session.dir}.`,
     parent &&
       `Your parent is "${parent}". It is told when you finish, with your last reply, and send_message with parent reaches it sooner.`,
     source && `You are a fork of "${source}": work here, not in its folder.`,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { mkdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { actsAsUser } from '../../../shared/session'
 import type { Agent, Launch } from '../../agents/agent'
@@ -6,8 +7,9 @@ import { writeLaunchFile } from '../../agents/launch-file'
 import { privateFolder } from '../../platform/paths'
 import { sessionFileIn, withSessionFile } from '../../platform/session-file'
 import { shellQuote } from '../../platform/shell-quote'
+import { attachmentsFolder, attachmentsOf } from '../attachments'
 import { confine, type ConfineNeeds, type Program } from '../mirror/confine'
-import type { SessionRecord } from '../record'
+import { startFolderOf, type SessionRecord } from '../record'
 import type { Uses } from '../uses'
 import { manifestPath, sessionVariables, withDirectLoopback } from './variables'
 
@@ -40,7 +42,10 @@ export type PlanLaunch = (session: SessionRecord, agent: Agent, omit?: Omissions
 /** What to run for a session, and the conversation it will then be in. */
 export async function planLaunch(needs: Needs, session: SessionRecord, agent: Agent, omit: Omissions = {}) {
   const { environment, paths, agents, worktrees, setup, briefing, origin } = needs
-  const { id, model, permissions, worktreePath: cwd, inner } = session
+  const { id, model, permissions, inner } = session
+  const cwd = startFolderOf(session)
+  // Agents find a conversation by its folder, so one that has been removed or renamed is made again.
+  if (session.dir) await mkdir(cwd, { recursive: true })
   const command = await agents.locate(agent)
   const hookUrl = `${origin}/hook`
   const variables = await environment.forChild({
@@ -55,14 +60,20 @@ export async function planLaunch(needs: Needs, session: SessionRecord, agent: Ag
   const conversation = conversationOf(session)
   const included = session.includes.map(({ path }) => path)
   const linked = session.links.flatMap(({ worktreeId, write }) => (write && worktrees.byId(worktreeId)?.path) || [])
-  const extraFolders = [...included, ...linked]
+  const attached = attachmentsOf(paths, id)
+  const own = [
+    ...(session.dir ? [session.worktreePath] : []),
+    ...(attached.length > 0 ? [attachmentsFolder(paths, id)] : []),
+  ]
+  const extraFolders = [...own, ...included, ...linked]
   const stateFolder = privateFolder(join(paths.sessions, id))
   const isScratch = worktrees.get(session.worktreeId).kind === 'scratch' && !session.mirrorOf
   const plan = await agent.launch({
     command,
     cwd,
-    sharedFolder: isScratch && !omit.trustQuestion ? dirname(cwd) : null,
+    sharedFolder: isScratch && !omit.trustQuestion ? dirname(session.worktreePath) : null,
     prompt: inner.unsentPrompt,
+    attachments: attached.filter((path) => inner.unsentPrompt?.includes(path)),
     model,
     effort: session.effort ?? null,
     permissions,

@@ -3,6 +3,7 @@ import type { StateReader, WatchedState } from '../../agents/agent'
 import { logFailure } from '../../platform/log'
 import type { TerminalState } from '../../terminals/terminals'
 import type { SessionRecord } from '../record'
+import { startFolderOf } from '../record'
 import type { Uses } from '../uses'
 import { afterWatchedState } from './of-watching'
 
@@ -59,7 +60,7 @@ export function createWatching({ paths, lifetime, store, terminals, agents, appl
 
   function begin(terminal: TerminalState): void {
     const { id } = terminal
-    const { agent, worktreePath } = store.get(id)
+    const { agent } = store.get(id)
     const ending = new AbortController()
     let leftOver: string | undefined
     /** Until a resumed program draws, its terminal still shows the prompt of the last one. */
@@ -70,7 +71,7 @@ export function createWatching({ paths, lifetime, store, terminals, agents, appl
       return hasDrawn || text !== leftOver ? text : ''
     }
     const look = agents.find(agent)?.watch?.({
-      cwd: worktreePath,
+      cwd: startFolderOf(store.get(id)),
       stateFolder: join(paths.sessions, id),
       signal: ending.signal,
       conversation: () => store.get(id).inner.conversation,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
 import { SennitError } from '../../../shared/errors'
 import { runTerminal } from '../../../shared/project'
@@ -8,6 +9,7 @@ import { freshName } from '../../worktrees/fresh-name'
 import { refusalOf } from '../../worktrees/setup/commands'
 import { scriptProgram } from '../../worktrees/setup/script'
 import { sessionVariables } from '../launch/variables'
+import { startFolderOf } from '../record'
 import type { Uses } from '../uses'
 
 const MAX_TABS = 20
@@ -47,7 +49,7 @@ export function createTabs({ events, environment, lifetime, store, terminals, wo
 
   async function startRun(session: Session, terminal: string): Promise<void> {
     const text = runCommandOf(session)
-    const variables = await sessionVariables(setup, session)
+    const variables = await sessionVariables(setup, { ...session, dir: undefined })
     const script = {
       text,
       cwd: session.worktreePath,
@@ -116,7 +118,8 @@ export function createTabs({ events, environment, lifetime, store, terminals, wo
       // A person types here, so it gets no token: it acts as the user, not as the agent.
       const env = await environment.forChild(await sessionVariables(setup, session))
       const { shell: command } = environment
-      await terminals.spawn({ id: tab.terminal, run: newId(), command, args: [], cwd: session.worktreePath, env })
+      const cwd = existsSync(startFolderOf(session)) ? startFolderOf(session) : session.worktreePath
+      await terminals.spawn({ id: tab.terminal, run: newId(), command, args: [], cwd, env })
       store.update(session.id, (current) => ({ ...current, tabs: [...current.tabs, tab] }))
       return tab
     },

@@ -2,6 +2,7 @@ import type { TrashEntry } from '../../../shared/contract/trash'
 import { explain, SennitError } from '../../../shared/errors'
 import { groupIdOf, type Worktree } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
+import type { Caller } from '../../platform/handlers'
 import type { Launcher } from '../launch/launcher'
 import type { SessionRecord } from '../record'
 import type { Uses } from '../uses'
@@ -9,9 +10,9 @@ import type { TrashEntries } from './entries'
 
 const isMadeBySennit = ({ kind }: Worktree) => kind === 'managed' || kind === 'scratch'
 
-type Needs = Uses<'db' | 'store' | 'worktrees' | 'setup'> & { launcher: Launcher; entries: TrashEntries }
+type Needs = Uses<'db' | 'events' | 'store' | 'worktrees' | 'setup'> & { launcher: Launcher; entries: TrashEntries }
 
-export function createDeleter({ db, store, launcher, worktrees, setup, entries }: Needs) {
+export function createDeleter({ db, events, store, launcher, worktrees, setup, entries }: Needs) {
   const { worktreeTrash, lineage, inTurn } = entries
   const sessionsIn = (group: string) =>
     [...worktrees.groupOf(group), ...worktrees.nestedIn(group)].flatMap(({ id }) => store.inWorktree(id))
@@ -31,12 +32,15 @@ export function createDeleter({ db, store, launcher, worktrees, setup, entries }
     })
   }
 
-  async function stow(group: string, commit: () => void): Promise<void> {
+  async function stow(group: string, commit: () => void, byAgent = false): Promise<void> {
     for (const { id } of worktrees.groupOf(group)) await setup.cancel(id)
+    await setup.tearDown(group, { byAgent })
+    const { name, teardownFailure } = worktrees.get(group)
+    if (teardownFailure) events.emitLocal('notice:user', `${name} goes to the trash. ${teardownFailure}`)
     await worktreeTrash.stow(group, commit)
   }
 
-  async function deleteSession({ id, worktreeId, finished }: Session): Promise<void> {
+  async function deleteSession({ id, worktreeId, finished }: Session, byAgent: boolean): Promise<void> {
     const worktree = worktrees.get(worktreeId)
     const group = groupIdOf(worktree)
     await launcher.stop(id)
@@ -51,20 +55,20 @@ export function createDeleter({ db, store, launcher, worktrees, setup, entries }
         discard({ ...session, finished })
       }
       if (!isMadeBySennit(worktree) || others().length > 0) return commit()
-      return stow(group, () => {
-        refuseIfUsed(others())
-        commit()
-      })
+      const commitIfAlone = () => (refuseIfUsed(others()), commit())
+      return stow(group, commitIfAlone, byAgent)
     })
   }
 
   return {
     /** A session that cannot be deleted does not hold back the others. */
-    async deleteSessions(this: void, sessions: Session[]) {
+    async deleteSessions(this: void, sessions: Session[], caller?: Caller) {
       const unique = [...new Map(sessions.map((session) => [session.id, session])).values()]
       const failed: { name: string; reason: string }[] = []
       const attempts = unique.map((session) =>
-        deleteSession(session).catch((error: unknown) => failed.push({ name: session.name, reason: explain(error) })),
+        deleteSession(session, caller?.kind === 'agent').catch((error: unknown) =>
+          failed.push({ name: session.name, reason: explain(error) }),
+        ),
       )
       await Promise.all(attempts)
       return { deleted: unique.flatMap(({ id }) => entries.byId(id) ?? []).map(entries.show), failed }

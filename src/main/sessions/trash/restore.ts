@@ -58,7 +58,7 @@ export function createRestorer({ db, store, projects, worktrees, entries }: Need
     if (session && session.name !== entry.name)
       notes.unshift(`The name ${entry.name} is taken, so it is ${session.name}.`)
     if (worktree.missing) notes.push(`${worktree.path} is missing. Try \`sennit worktree repair ${worktree.id}\`.`)
-    if (worktree.setup === 'failed') notes.push('Its set-up had not finished, and needs another try.')
+    if (worktree.setup === 'failed') notes.push('Its set-up has to run again, which resuming a session there does.')
     return { session: session ? publicPart(session) : null, worktree, notes }
   }
 

@@ -30,7 +30,7 @@ export async function createTrash(needs: Needs) {
     ({
       'session.select': (filters) => selectSessions(needs, landings, filters),
 
-      async 'session.delete'({ landed }, { subject }) {
+      async 'session.delete'({ landed }, { subject, caller }) {
         const sessions = subject.map(({ id }) => store.get(id))
         // The card, or the list that a person agreed to, may be older than their last edit.
         const spared = (landed ? await withUnlandedWork(store, landings, sessions) : []).flatMap((session) => {
@@ -39,6 +39,7 @@ export async function createTrash(needs: Needs) {
         })
         const { deleted, failed } = await deleter.deleteSessions(
           sessions.filter(({ id }) => !spared.some((each) => each.id === id)),
+          caller,
         )
         return { deleted, failed: [...spared.map(({ name, reason }) => ({ name, reason })), ...failed] }
       },

@@ -25,6 +25,9 @@ export interface Checkout {
 export type ProjectFile = NonNullable<ProjectCommands['file']>
 type Key = keyof typeof projectFileSchema.shape
 
+/** What makes a checkout ready. */
+export const SETUP_KEYS: Key[] = ['copy', 'prepare', 'setup']
+
 /** A sennit.toml: where a person would look for it, and how to get its text. */
 interface Source {
   path: string
@@ -105,9 +108,11 @@ export function createCommands({ db, config, git, paths }: Pick<Platform, 'db' |
     const script = (key: Exclude<Key, 'copy'>) => (own?.[key] ?? trusted?.[key])?.trim() || null
     const commands: ProjectCommands = {
       copy: own?.copy ?? trusted?.copy ?? [],
+      prepare: script('prepare'),
       setup: script('setup'),
       run: script('run'),
       check: script('check'),
+      teardown: script('teardown'),
       file,
     }
     const isNeeded = keys.some((key) => own?.[key] === undefined && (!written || written[key]?.length))

@@ -29,25 +29,29 @@ async function isBlockFree(first: number): Promise<boolean> {
   return true
 }
 
-/** Returns a function that gives the first of a worktree's ports, and reserves them if it has none. */
 export function portKeeper(
   { events, worktrees }: Pick<Platform, 'events'> & { worktrees: Pick<Worktrees, 'all' | 'get' | 'update'> },
   lifetime: Lifetime,
 ) {
   const oneAtATime = pLimit(1)
 
-  async function reserve(id: string, preferred: number | null): Promise<number> {
-    const taken = new Set(worktrees.all().flatMap((other) => (other.id === id ? [] : [other.port])))
+  /** The ports of checkouts that are no worktree of a session. */
+  const borrowed = new Set<number>()
+
+  async function findFree(id: string | null, preferred: number | null): Promise<number> {
+    const taken = new Set([...borrowed, ...worktrees.all().flatMap((other) => (other.id === id ? [] : [other.port]))])
     const isFree = async (port: number) => !taken.has(port) && (await isBlockFree(port))
     if (preferred !== null && (await isFree(preferred))) return preferred
-    for (let port = FIRST_PORT; port < LAST_PORT; port += PORTS_PER_WORKTREE) {
-      if (!(await isFree(port))) continue
-      worktrees.update(id, { port })
-      return port
-    }
+    for (let port = FIRST_PORT; port < LAST_PORT; port += PORTS_PER_WORKTREE) if (await isFree(port)) return port
     throw new SennitError('limit', `No ten ports in a row are free from ${FIRST_PORT} to ${LAST_PORT}.`, {
       hint: 'Delete worktrees you no longer need.',
     })
+  }
+
+  async function reserve(id: string, preferred: number | null): Promise<number> {
+    const port = await findFree(id, preferred)
+    if (port !== preferred) worktrees.update(id, { port })
+    return port
   }
 
   // A new worktree that already has ports is back from the trash, and they may have been given away meanwhile.
@@ -56,5 +60,14 @@ export function portKeeper(
     oneAtATime(reserve, event.worktree.id, event.worktree.port).catch(logFailure('Checking ports'))
   }, lifetime)
 
-  return (id: string): Promise<number> => oneAtATime(() => worktrees.get(id).port ?? reserve(id, null))
+  return {
+    /** The first of a worktree's ports. They are reserved if it has none. */
+    portOf: (id: string): Promise<number> => oneAtATime(() => worktrees.get(id).port ?? reserve(id, null)),
+
+    /** Runs `work` with ten ports that nothing else is given meanwhile. */
+    async withPorts<T>(this: void, work: (first: number) => Promise<T>): Promise<T> {
+      const port = await oneAtATime(() => findFree(null, null).then((free) => (borrowed.add(free), free)))
+      return work(port).finally(() => borrowed.delete(port))
+    },
+  }
 }

@@ -46,12 +46,17 @@ export function createRunner({ git, environment, terminals, projects, worktrees,
     const named = checkouts.map((checkout) => ({ ...checkout, name: projects.at(checkout.repo)?.name ?? '' }))
     const includes = named.slice(1)
     const scripts: Script[] = []
-    for (const { name, repo, path, script, hook, worktree, takesEnvrc } of [...includes, ...named.slice(0, 1)]) {
+    for (const { name, repo, path, scripts: own, hook, worktree, takesEnvrc } of [...includes, ...named.slice(0, 1)]) {
       // Even an empty script loads the `.envrc`, whose first run may be a long build that belongs in this terminal.
-      const hasSetUp = script || takesEnvrc
-      if (!hasSetUp && !hook) continue
+      const texts = own.length === 0 && takesEnvrc ? [''] : own
+      if (texts.length === 0 && !hook) continue
       const variables = worktreeVariables({ worktreePath: path, repo, includes }, await portOf(worktree.id))
-      const setUp = hasSetUp ? { text: script ?? '', cwd: path, variables, heading: `Setting up ${name}` } : undefined
+      const setUp = texts.map((text, index) => ({
+        text,
+        cwd: path,
+        variables,
+        heading: index === 0 ? `Setting up ${name}` : undefined,
+      }))
       scripts.push(...withHook(setUp, hook, { cwd: path, variables, skipsEnvrc: !takesEnvrc }))
     }
     return scripts

@@ -18,10 +18,10 @@ export interface Script {
 /** Scripts run in bash and not the user's shell, because a script must mean the same to everyone. */
 export const scriptShell = async (environment: Environment) => (await environment.locate('bash')) ?? '/bin/sh'
 
-/** The `post-checkout` hook runs before the set-up script. If it fails, it runs again once set-up has finished. */
-export function withHook(setUp: Script | undefined, hook: string | undefined, place: Omit<Script, 'text'>): Script[] {
+/** The `post-checkout` hook runs before the scripts of set-up. If it fails, it runs again once set-up has finished. */
+export function withHook(setUp: Script[], hook: string | undefined, place: Omit<Script, 'text'>): Script[] {
   const hooks = hook ? [{ ...place, text: hook }] : []
-  return setUp ? [...hooks, setUp, ...hooks] : hooks
+  return setUp.length > 0 ? [...hooks, ...setUp, ...hooks] : hooks
 }
 
 /** A program that runs scripts one after another, each in a shell of its own, until a command fails. */

@@ -15,7 +15,9 @@ import { createCommands } from './commands'
 import { createJobs, type SetupJob } from './jobs'
 import { portKeeper } from './ports'
 import { createRunner, type CheckoutSetup } from './runner'
+import { createSettings } from './settings'
 import { holdsOnlyDefaultBranch, stepsFor, type Steps } from './steps'
+import { tearingDown } from './teardown'
 
 export type Setup = Awaited<ReturnType<typeof createSetup>>
 
@@ -36,7 +38,7 @@ export async function createSetup(
   const commands = createCommands(services)
   const isOfDefaultBranch = (checkout: Steps & { isFork: boolean }) =>
     holdsOnlyDefaultBranch({ git, bases: worktrees.bases }, checkout)
-  const portOf = portKeeper(services, lifetime)
+  const { portOf, withPorts } = portKeeper(services, lifetime)
   const jobs = createJobs(services, lifetime)
   const runner = createRunner({ ...services, jobs, portOf })
   const inOrder = keyedQueue()
@@ -67,7 +69,10 @@ export async function createSetup(
     )
   }
 
-  async function attempt(id: string, asked: Partial<Pick<SetupJob, 'forkOf' | 'byAgent'>> = {}): Promise<void> {
+  async function attempt(
+    id: string,
+    asked: Partial<Pick<SetupJob, 'forkOf' | 'byAgent' | 'hostPid'>> = {},
+  ): Promise<void> {
     const job = { ...jobs.get(id), ...asked }
     const { forkOwner } = worktrees.byId(id) ?? {}
     if (forkOwner && job.byAgent) {
@@ -82,7 +87,7 @@ export async function createSetup(
       const file = checkouts.find(({ obstacle }) => obstacle)?.obstacle
       if (file?.problem) return jobs.block(id, 'failed', 'sennit.toml has a mistake', file.problem, asked)
       if (file) return jobs.block(id, 'approval', 'sennit.toml needs your approval', file.content, asked)
-      const scripts = checkouts.flatMap(({ script }) => script ?? [])
+      const scripts = checkouts.flatMap((checkout) => checkout.scripts)
       const hasOtherWork = checkouts.some(({ needsFiles, takesEnvrc, hook }) => needsFiles || takesEnvrc || hook)
       if (scripts.length === 0 && !hasOtherWork) return jobs.save(id, null)
       const doubtful = job.byAgent && scripts.length > 0 ? checkouts : []
@@ -135,8 +140,11 @@ export async function createSetup(
 
   return lifetime.of({
     commands,
+    settings: createSettings({ ...services, commands }),
     portOf,
+    withPorts,
     leaderOf,
+    tearDown: tearingDown({ ...services, commands, jobs, portOf }),
     loadEnvrc: runner.loadEnvrc,
     jobOf: (id: string) => jobs.get(leaderOf(id)),
     bringing: (id: string) => runner.bringing(leaderOf(id)),
@@ -162,6 +170,11 @@ export async function createSetup(
     },
     /** Tries a blocked set-up again. `byAgent: false` is a person's consent to one that an agent asked for. */
     retry: (id: string, asked?: { byAgent: boolean }) => ifBlocked(id, (leader) => attempt(leader, asked)),
+    /** Runs a set-up that has finished once more, for a person. */
+    again: (id: string) =>
+      inOrder(leaderOf(id), async () => {
+        if (!worktrees.get(id).setup) await attempt(leaderOf(id), { byAgent: false, hostPid: terminals.hostPid() })
+      }),
     /** Goes on without the set-up, whatever state it is in. */
     skip: (id: string) =>
       inOrder(leaderOf(id), async () => {

@@ -5,7 +5,7 @@ import type { Variables } from '../../platform/inherited-environment'
 import type { Bases } from '../bases/bases'
 import { listBranches } from '../branches'
 import { withUsersFilters } from '../filters'
-import type { Checkout, Commands } from './commands'
+import { SETUP_KEYS, type Checkout, type Commands } from './commands'
 import { copyIgnored, copyRules } from './copy-ignored'
 import { checkOutSubmodules, wantedSubmodules } from './submodules'
 
@@ -18,10 +18,11 @@ export type Steps = Awaited<ReturnType<typeof stepsFor>>
 
 /** What a checkout needs. The file is read once, here, so that what runs is what was found approved. */
 export async function stepsFor(git: Git, { read }: Commands, target: Target) {
-  const { commands, obstacle } = read(target, ['copy', 'setup'])
+  const { commands, obstacle } = read(target, SETUP_KEYS)
   const rules = copyRules(commands.copy, [target.source, target.path])
   const needsFiles = rules.length > 0 || (await wantedSubmodules(git, target)).length > 0
-  return { ...target, obstacle, rules, needsFiles, script: commands.setup }
+  const scripts = [commands.prepare, commands.setup].flatMap((script) => script ?? [])
+  return { ...target, obstacle, rules, needsFiles, scripts, teardown: commands.teardown }
 }
 
 /** `variables` go to the git processes that may take long. */

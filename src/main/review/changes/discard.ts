@@ -1,0 +1,74 @@
+import type { ValidInput } from '../../../shared/contract'
+import type { Hunk, Rewound } from '../../../shared/contract/changes'
+import { SennitError } from '../../../shared/errors'
+import { namesInWords } from '../../../shared/left-out'
+import type { ChangedFile, Worktree } from '../../../shared/project'
+import type { Session } from '../../../shared/session'
+import type { Survey, Surveys } from '../../worktrees/watch/surveys'
+import type { RepoCheckpoint } from './capture'
+import type { Checkpoints } from './checkpoints'
+import { chosenFiles, namesOf } from './chosen-files'
+import type { Goal } from './restore'
+
+type Request = ValidInput<'changes.discard'>
+
+interface Dependencies {
+  surveys: Surveys
+  checkpoints: Checkpoints
+  putBack(this: void, session: Session, goal: Goal): Promise<Rewound>
+}
+
+function refuseIfStale(files: ChangedFile[], { version, hunk }: Request): void {
+  if (hunk && (files.length > 1 || !version))
+    throw new SennitError('invalid-input', 'A hunk needs one file, and the version that it was seen in.')
+  const stale = files.find((file) => version && file.version !== version)
+  if (stale) throw new SennitError('conflict', `${stale.path} has changed meanwhile.`, { hint: 'Look at it again.' })
+}
+
+function withHunkUndone(before: string, after: string, hunk: Hunk): string {
+  const [old, lines] = [before.split(/(?<=\n)/), after.split(/(?<=\n)/)]
+  return [lines.slice(0, hunk.after[0]), old.slice(...hunk.before), lines.slice(hunk.after[1])].flat().join('')
+}
+
+/** Returns the function that puts files back to the base's version. It is a going back, with all the care of one. */
+export function discarder({ surveys, checkpoints, putBack }: Dependencies) {
+  async function treeWithout(now: RepoCheckpoint, { ranges }: Survey, files: ChangedFile[], hunk?: Hunk) {
+    const store = checkpoints.storeOf(now.repo)
+    const rangeOf = (path: string) => ranges.findLast(({ prefix }) => path.startsWith(prefix))
+    const moved = files.find(
+      ({ path }) => ranges.some(({ prefix }) => prefix === `${path}/`) || `${path}/` in now.commits,
+    )
+    if (moved) {
+      throw new SennitError('invalid-input', `${moved.path} is a submodule on another commit.`, {
+        hint: 'Name files in it, or check the earlier commit out there with git.',
+      })
+    }
+    let { tree } = now
+    for (const range of ranges) {
+      const { checkout, from: commit, prefix } = range
+      const paths = files.flatMap(namesOf).flatMap((path) => (rangeOf(path) === range ? path.slice(prefix.length) : []))
+      if (paths.length > 0) tree = await store.overlay(tree, { checkout, commit, prefix }, paths)
+    }
+    const [file] = files
+    if (!hunk || !file || file.kind === 'added' || file.kind === 'deleted') return tree
+    const [before, after] = [await store.read(tree, file.oldPath ?? file.path), await store.read(now.tree, file.path)]
+    return store.withBytes(now.tree, file.path, withHunkUndone(before, after, hunk))
+  }
+
+  return (session: Session, worktree: Worktree, request: Request) =>
+    checkpoints.inOrder(session.worktreeId, () => {
+      const what = `${request.hunk ? 'a hunk of ' : ''}${namesInWords(request.paths)}`
+      return putBack(session, {
+        title: `Before discarding ${what}`,
+        done: `had ${what} discarded`,
+        notice: `The user put ${what} in ${worktree.path} back to the base's version, and does not want those edits.`,
+        async filesFor(now) {
+          if (now.worktreeId !== worktree.id) return []
+          const survey = await surveys.take(worktree.id)
+          const files = chosenFiles(survey.files, request.paths, `changes against ${survey.base}`)
+          refuseIfStale(files, request)
+          return [{ ...now, tree: await treeWithout(now, survey, files, request.hunk), folder: worktree.path }]
+        },
+      })
+    })
+}

@@ -1,0 +1,223 @@
+import { join } from 'node:path'
+import pLimit, { type LimitFunction } from 'p-limit'
+import type { CheckResult } from '../../../shared/contract/review'
+import { SennitError } from '../../../shared/errors'
+import { groupIdOf } from '../../../shared/project'
+import { isLanding, type Check, type Session } from '../../../shared/session'
+import type { LocalEvents } from '../../platform/events'
+import type { Handlers } from '../../platform/handlers'
+import { newId } from '../../platform/ids'
+import { realPathOf } from '../../platform/inside'
+import { createLifetime } from '../../platform/lifetime'
+import { logFailure } from '../../platform/log'
+import type { Platform } from '../../platform/platform'
+import { rememberedByKey } from '../../platform/remembered'
+import type { Sessions } from '../../sessions/sessions'
+import { refusalOf } from '../../worktrees/setup/commands'
+import type { Survey, Surveys } from '../../worktrees/watch/surveys'
+import { checkResult, clearScratch, endProcessesOf, type Scratch } from '../landing/check'
+import { refuseStrangersCode } from '../landing/hosts'
+import { liveOutput, type LiveOutput } from '../landing/live-output'
+import { checkOf, type StartDependencies } from '../landing/start'
+
+/** For each repository. A check can take every core, and twenty sessions can finish together. */
+const CHECKS_AT_ONCE = 2
+const WAITING: Check = { state: 'running', text: 'Waiting for other checks to end.' }
+const RUNNING: Check = { state: 'running', text: 'The check is running.' }
+
+/** By worktree id, the tree of the files that a check is about. */
+type Trees = Record<string, string>
+
+interface Outcome extends Omit<CheckResult, 'session'> {
+  trees: Trees
+}
+
+interface Run {
+  shown: Check | null
+  trees?: Trees
+  output: LiveOutput
+  abort: AbortController
+  ended: Promise<Outcome>
+}
+
+type Dependencies = Pick<Platform, 'db' | 'events' | 'paths' | 'environment'> &
+  StartDependencies & { surveys: Surveys; sessions: Pick<Sessions, 'showOnCard'> }
+
+export type Checks = ReturnType<typeof createChecks>
+
+/** Checks a worktree's files without landing them, and keeps the result on its sessions' cards until the files change. */
+export function createChecks(dependencies: Dependencies) {
+  const { db, events, paths, worktrees, bases, surveys, sessions } = dependencies
+  const lifetime = createLifetime()
+  /** These three go by the id of the worktree that includes the others. */
+  const outcomes = rememberedByKey<Outcome>(db, 'check-outcome')
+  const runs = new Map<string, Run>()
+  const watched = new Map<string, (() => void)[]>()
+  const scratches = rememberedByKey<Scratch>(db, 'check-scratch')
+  const limits = new Map<string | null, LimitFunction>()
+
+  /** Brings the cards up to date. Nothing else watches a worktree at rest, and an edit by hand must show too. */
+  function show(id: string): void {
+    const outcome = outcomes.get(id)
+    const check = runs.get(id)?.shown ?? (outcome ? { state: outcome.state, text: outcome.text } : null)
+    for (const session of sessions.inWorktree(id)) if (!session.mirrorOf) sessions.showOnCard(session.id, { check })
+    if (check && worktrees.byId(id)) {
+      if (!watched.has(id))
+        watched.set(
+          id,
+          worktrees.groupOf(id).map((each) => surveys.keepFresh(each.id)),
+        )
+      return
+    }
+    watched.get(id)?.forEach((release) => release())
+    watched.delete(id)
+  }
+
+  const cancel = (id: string, why: string) => runs.get(id)?.abort.abort(new SennitError('cancelled', why))
+
+  async function clear(key: string, scratch: Scratch): Promise<void> {
+    await clearScratch(dependencies, scratch).then(() => scratches.delete(key), logFailure('Clearing up after a check'))
+  }
+
+  /** As in a landing, the check comes from the base, so that the work being checked cannot choose it. */
+  async function commandsFor({ name, worktreeId }: Session): Promise<(string | null)[]> {
+    const commands = []
+    for (const worktree of worktrees.groupOf(worktreeId)) {
+      refuseStrangersCode(worktree)
+      const repo = worktrees.repoOf(worktree) ?? worktree.path
+      const { check, obstacle, source } = await checkOf(dependencies, repo, await bases.of(worktree))
+      if (obstacle) throw refusalOf(obstacle, { repo, branch: source })
+      commands.push(check)
+    }
+    if (commands.some(Boolean)) return commands
+    throw new SennitError('not-found', `The project of ${name} has no check.`, {
+      hint: "Set `check` in the project's settings, or in its sennit.toml.",
+    })
+  }
+
+  async function checkNow(session: Session, commands: (string | null)[], run: Omit<Run, 'ended'>): Promise<Outcome> {
+    const { signal } = run.abort
+    signal.throwIfAborted()
+    const group = worktrees.groupOf(session.worktreeId)
+    const [taken, releases]: [Survey[], (() => void)[]] = [[], []]
+    const [key, moves] = [newId(), [] as Scratch['moves']]
+    const scratch = { folder: join(realPathOf(paths.landing), key), moves }
+    const interrupt = () => void endProcessesOf(scratch).catch(logFailure('Cancelling a check'))
+    signal.addEventListener('abort', interrupt)
+    try {
+      const trees: Trees = {}
+      for (const worktree of group) {
+        const survey = await surveys.take(worktree.id)
+        taken.push(survey)
+        releases.push(survey.hold())
+        trees[worktree.id] = survey.snapshot.tree
+        moves.push({ repo: worktrees.repoOf(worktree) ?? worktree.path, to: survey.snapshot.head })
+      }
+      Object.assign(run, { trees, shown: RUNNING })
+      show(session.worktreeId)
+      scratches.set(key, scratch)
+      const options = { commands, signal, output: run.output, surveys: taken }
+      const { succeeded, how, tail } = await checkResult(dependencies, session, scratch, options)
+      // This cancels the run if the files have changed in a way that the watcher has not reported yet.
+      if (!signal.aborted) for (const { id } of group) await surveys.take(id)
+      signal.throwIfAborted()
+      if (succeeded) return { trees, state: 'passed', text: 'The check passed.', output: tail }
+      return { trees, state: 'failed', text: `The check failed: it ${how}.`, output: tail }
+    } finally {
+      signal.removeEventListener('abort', interrupt)
+      releases.forEach((release) => release())
+      await clear(key, scratch)
+    }
+  }
+
+  async function carryOut(session: Session, run: Omit<Run, 'ended'>): Promise<Outcome> {
+    const { repo, worktreeId } = session
+    const { signal } = run.abort
+    const commands = await commandsFor(session)
+    const inItsTurn = limits.get(repo) ?? pLimit(CHECKS_AT_ONCE)
+    limits.set(repo, inItsTurn)
+    signal.throwIfAborted()
+    run.shown = inItsTurn.activeCount < CHECKS_AT_ONCE ? RUNNING : WAITING
+    show(worktreeId)
+    const outcome = await new Promise<Outcome>((resolve, reject) => {
+      // One that has begun has processes to end first.
+      signal.addEventListener('abort', () => run.trees ?? reject(signal.reason))
+      inItsTurn(() => checkNow(session, commands, run)).then(resolve, reject)
+    }).finally(() => signal.throwIfAborted())
+    outcomes.set(worktreeId, outcome)
+    return outcome
+  }
+
+  /** A session that is being checked already is not checked twice: the caller gets the run that is under way. */
+  async function start(session: Session): Promise<Run> {
+    const { name, repo, mirrorOf, worktreeId: id } = session
+    if (!repo || mirrorOf) throw new SennitError('invalid-input', `${name} has no work of its own in a repository.`)
+    if (isLanding(session)) throw new SennitError('conflict', `${name} is landing, which runs the check.`)
+    for (let last = runs.get(id); last; last = runs.get(id)) {
+      if (!last.abort.signal.aborted) return last
+      await Promise.allSettled([last.ended])
+    }
+    const begun: Omit<Run, 'ended'> = { shown: null, output: liveOutput(), abort: new AbortController() }
+    const ended = carryOut(session, begun).finally(() => {
+      begun.output.end()
+      runs.delete(id)
+      if (!lifetime.signal.aborted) show(id)
+    })
+    const run = Object.assign(begun, { ended })
+    runs.set(id, run)
+    return run
+  }
+
+  function onSurvey({ worktree, survey }: LocalEvents['survey:taken']): void {
+    const id = groupIdOf(worktree)
+    const isOutdated = (trees?: Trees) => trees !== undefined && trees[worktree.id] !== survey.snapshot.tree
+    if (isOutdated(runs.get(id)?.trees)) cancel(id, `The files of ${worktree.name} changed during the check.`)
+    if (!isOutdated(outcomes.get(id)?.trees)) return
+    outcomes.delete(id)
+    show(id)
+  }
+
+  events.onLocal('survey:taken', onSurvey, lifetime)
+  events.on((event) => {
+    if (event.type === 'worktree:removed') {
+      outcomes.delete(event.worktree.id)
+      show(event.worktree.id)
+    }
+    if (!('session' in event) || event.session.mirrorOf) return
+    const { name, worktreeId, check } = event.session
+    if (event.type === 'session:deleted') cancel(worktreeId, `${name} was deleted.`)
+    else if (isLanding(event.session)) cancel(worktreeId, `${name} is landing, which runs the check.`)
+    else if (event.type === 'session:created' && (check || outcomes.get(worktreeId))) show(worktreeId)
+  }, lifetime)
+  lifetime.defer(() => {
+    for (const id of runs.keys()) cancel(id, 'The engine is stopping.')
+    for (const releases of watched.values()) releases.forEach((release) => release())
+  })
+  for (const { check, worktreeId } of sessions.all()) if (check) show(worktreeId)
+  for (const [key, scratch] of scratches.entries()) void clear(key, scratch)
+
+  async function check(session: Session, onOutput?: (output: LiveOutput) => Promise<void>): Promise<CheckResult> {
+    const { ended, output } = await start(session)
+    const [{ trees: _trees, ...result }] = await Promise.all([ended, onOutput?.(output)])
+    return { session: session.name, ...result }
+  }
+
+  const handlers = {
+    'check.run': (_input, { subject, send, signal }) => check(subject, (output) => output.follow(send, signal)),
+
+    async 'check.cancel'(_input, { subject: { name, worktreeId } }) {
+      const run = runs.get(worktreeId)
+      if (!run) throw new SennitError('not-found', `${name} is not being checked.`)
+      cancel(worktreeId, 'The check was cancelled.')
+      await Promise.allSettled([run.ended])
+      return null
+    },
+
+    async 'check.output'(_input, { subject: { worktreeId }, send, signal }) {
+      await (runs.get(worktreeId)?.output.follow(send, signal) ?? send(outcomes.get(worktreeId)?.output ?? ''))
+      return null
+    },
+  } satisfies Partial<Handlers>
+
+  return lifetime.of({ check, handlers })
+}

@@ -1,0 +1,66 @@
+import { explain } from '../../../shared/errors'
+import type { Worktree } from '../../../shared/project'
+import { endOf } from '../../../shared/shorten'
+import type { Environment } from '../../platform/environment'
+import type { Git } from '../../platform/git'
+import { runToEnd } from '../../platform/run-to-end'
+import type { Projects } from '../projects'
+import type { Worktrees } from '../worktrees'
+import type { Commands } from './commands'
+import type { Jobs } from './jobs'
+import { scriptProgram, type Script } from './script'
+import { holdsOnlyDefaultBranch, stepsFor } from './steps'
+import { worktreeVariables } from './variables'
+
+/** A delete waits for it. */
+const TIMEOUT_MS = 120_000
+const MOST_OUTPUT = 600
+
+/** Resolves to how a teardown script failed, if it did. */
+export async function runTeardown(environment: Environment, script: Script, mark: string): Promise<string | undefined> {
+  const program = await scriptProgram(environment, [{ ...script, variables: { ...script.variables, TERM: 'dumb' } }])
+  const { succeeded, how, tail } = await runToEnd(program, { mark, timeoutMs: TIMEOUT_MS })
+  return succeeded ? undefined : `Its teardown ${how}.\n${endOf(tail, MOST_OUTPUT)}`.trim()
+}
+
+interface Needs {
+  git: Git
+  environment: Environment
+  projects: Projects
+  worktrees: Worktrees
+  commands: Commands
+  jobs: Jobs
+  portOf(this: void, worktreeId: string): Promise<number>
+}
+
+/** Returns the function that tears a worktree and those it includes down. It notes a failure on the worktree. */
+export function tearingDown({ git, environment, projects, worktrees, commands, jobs, portOf }: Needs) {
+  async function tearDown(leader: string, { id, path }: Worktree, repo: string, byAgent: boolean) {
+    const { commands: own, obstacle } = commands.read({ repo, path }, ['teardown'])
+    if (obstacle) return `Its teardown was not run: ${obstacle.problem ?? `${obstacle.path} is not approved.`}`
+    if (!own.teardown) return undefined
+    const steps = await stepsFor(git, commands, { repo, path, source: path })
+    if (byAgent && !(await holdsOnlyDefaultBranch({ git, bases: worktrees.bases }, { ...steps, isFork: false })))
+      return 'Its teardown was not run, because an agent deleted it with code other than the default branch in it.'
+    // What set-up made is about to go, so a session that is restored and resumed gets it again.
+    if (steps.scripts.length > 0)
+      jobs.block(leader, 'failed', 'Its teardown has undone its set-up', '', { byAgent: false })
+    const included = worktrees.groupOf(leader).slice(1)
+    const includes = included.map((each) => ({ name: projects.get(each.projectId ?? '')?.name ?? '', path: each.path }))
+    const variables = worktreeVariables({ worktreePath: path, repo, includes }, await portOf(id))
+    return runTeardown(environment, { text: own.teardown, cwd: path, variables }, `tearing-down-${id}`)
+  }
+
+  return async (leader: string, { byAgent }: { byAgent: boolean }): Promise<void> => {
+    const { forkOwner, setup } = worktrees.get(leader)
+    // Nothing has been set up there.
+    if (forkOwner || setup === 'approval' || setup === 'pending') return
+    const failures = []
+    for (const worktree of worktrees.groupOf(leader).filter(({ missing }) => !missing)) {
+      const repo = worktrees.repoOf(worktree)
+      const failed = (error: unknown) => `Its teardown could not be run: ${explain(error)}`
+      if (repo) failures.push(await tearDown(leader, worktree, repo, byAgent).catch(failed))
+    }
+    worktrees.update(leader, { teardownFailure: failures.filter(Boolean).join('\n') || undefined })
+  }
+}
