@@ -18,6 +18,9 @@ import { Palette } from './palette/palette'
 export const screens: Record<ScreenName, ComponentType> = {
   board: Board,
   session: deferred(async () => (await import('../screens/session/session-screen')).SessionScreen),
+  review: deferred(async () => (await import('../screens/review/review-screen')).ReviewScreen),
+  compare: deferred(async () => (await import('../screens/compare/compare-screen')).CompareScreen),
+  terminals: deferred(async () => (await import('../screens/terminals/terminals-screen')).TerminalsScreen),
   worktree: deferred(async () => (await import('../screens/worktree/worktree-screen')).WorktreeScreen),
   trash: deferred(async () => (await import('../screens/trash/trash-screen')).TrashScreen),
   messages: deferred(async () => (await import('../screens/messages/messages-screen')).MessagesScreen),
@@ -57,5 +60,7 @@ export const dialogs: Record<DialogName, ComponentType> = {
     async () => (await import('../screens/pull-requests/create-pull-request')).CreatePullRequest,
   ),
   land: deferred(async () => (await import('./dialogs/land-dialog')).LandDialog),
+  check: deferred(async () => (await import('./dialogs/check-dialog')).CheckDialog),
+  'project-settings': deferred(async () => (await import('./dialogs/project-settings')).ProjectSettings),
   confirm: Confirm,
 }

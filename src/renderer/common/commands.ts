@@ -11,6 +11,7 @@ import {
   FolderInput,
   FolderPlus,
   History,
+  Inbox,
   Kanban,
   Monitor,
   Moon,
@@ -46,7 +47,15 @@ import { isInterrupted, openNextNeedingYou, resumeInterrupted } from './sessions
 import { openTasks, returnToTasks } from './tasks/tasks-state'
 import { focusNextPane } from '../ui/focus'
 import { attempt } from '../ui/toasts'
-import { closeDialog, navigate, openDialog, openSession, useNavigation, viewedSession } from './navigation'
+import {
+  closeDialog,
+  navigate,
+  openDialog,
+  openSession,
+  openSideBySide,
+  useNavigation,
+  viewedSession,
+} from './navigation'
 import { deleteAll, erase } from './sessions/trash-actions'
 import { goToPanel, togglePanel } from './sessions/panel-state'
 import type { Action } from './action'
@@ -64,6 +73,12 @@ const togglePalette = () => (useNavigation.getState().dialog === 'palette' ? clo
 export const commands = {
   'new-session': { title: 'New session', icon: Plus, key: 'N', run: () => newSession() },
   'mission-control': { title: 'Mission Control', icon: Kanban, key: 'M', run: () => navigate({ screen: 'board' }) },
+  review: { title: 'Review queue', icon: Inbox, run: () => navigate({ screen: 'review' }) },
+  terminals: {
+    title: 'Terminals side by side',
+    icon: Columns2,
+    run: () => openSideBySide(inSession() ? [viewedSession()?.id ?? ''] : []),
+  },
   messages: { title: 'Messages', icon: MessagesSquare, run: () => navigate({ screen: 'messages' }) },
   'fleet-map': { title: 'Fleet map', icon: Network, run: () => navigate({ screen: 'fleet-map' }) },
   tasks: { title: 'Tasks', icon: ListChecks, run: returnToTasks },

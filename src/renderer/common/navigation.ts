@@ -9,6 +9,9 @@ import { tokenInAddress } from '../engine/token'
 const ADDRESS_FIELDS = {
   board: [],
   session: ['session', 'tab'],
+  review: [],
+  compare: ['rivals'],
+  terminals: ['sessions'],
   worktree: ['worktree'],
   tasks: ['project', 'view', 'slug'],
   messages: ['view', 'message'],
@@ -35,7 +38,8 @@ type SessionDialog =
   | 'land'
   | 'pull-request'
   | 'merge'
-type ProjectDialog = 'add-project' | 'locate-project' | 'new-worktree' | 'approve'
+  | 'check'
+type ProjectDialog = 'add-project' | 'locate-project' | 'project-settings' | 'new-worktree' | 'approve'
 type TasksDialog = 'new-document' | 'dispatch' | 'import' | 'import-issues' | 'push' | 'pull'
 type OtherDialog = 'palette' | 'usage' | 'confirm' | 'triggers' | 'scenario-file'
 export type DialogName = SessionDialog | ProjectDialog | TasksDialog | OtherDialog
@@ -100,6 +104,7 @@ export function followRoute(listener: (route: Route) => void): void {
 }
 
 export const openSession = (session: string) => navigate({ screen: 'session', session })
+export const openSideBySide = (ids: string[]) => navigate({ screen: 'terminals', sessions: ids.join('/') })
 export const openWorktree = (worktree: string) => navigate({ screen: 'worktree', worktree })
 export const openDialog = (dialog: DialogName, subject: string | null = null) =>
   useNavigation.setState({ dialog, subject })

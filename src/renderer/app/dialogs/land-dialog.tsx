@@ -1,11 +1,12 @@
-import { useEffect, useState } from 'react'
+import { useState } from 'react'
 import { counted } from '../../../shared/counted'
 import { isLanding, type Session } from '../../../shared/session'
 import { closeDialog, useNavigation } from '../../common/navigation'
+import { CheckOutput, LiveCheckOutput } from '../../common/sessions/checks'
 import { MessageField, useCommitMessage } from '../../common/sessions/commit-message'
 import { useFinish } from '../../common/sessions/finishing'
+import { land } from '../../common/sessions/land'
 import { cancelLanding, useConflicts } from '../../common/sessions/landing-chips'
-import { call } from '../../engine/connection'
 import { findSession, useEngineState } from '../../engine/store'
 import { useAnswer } from '../../engine/use-answer'
 import { Button } from '../../ui/button'
@@ -13,41 +14,15 @@ import { Dialog, DialogFooter } from '../../ui/dialog'
 import { Key, TextWithCode, Problem } from '../../ui/text'
 import { attempt } from '../../ui/toasts'
 import { useFormDraft } from '../../ui/use-form-draft'
-import { describeBase, land, PushSwitch, TEXT_BOX, UnapprovedCheck, UnpushedCommits } from './land-parts'
+import { describeBase, PushSwitch, UnapprovedCheck, UnpushedCommits } from './land-parts'
 import { LandSeveral } from './land-several'
 
-const SHOWN_CHARACTERS = 64_000
-
-/** A reversed column starts at its end and stays there as text arrives, unless the reader has scrolled up. */
-function Output({ children }: { children: string }) {
-  return (
-    <div
-      role="log"
-      aria-label="Output of the check"
-      aria-live="off"
-      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
-      tabIndex={0}
-      className={`flex max-h-72 flex-col-reverse overflow-y-auto ${TEXT_BOX}`}
-    >
-      <pre className="whitespace-pre-wrap">{children}</pre>
-    </div>
-  )
-}
-
 function LandingProgress({ session }: { session: Session }) {
-  const [output, setOutput] = useState('')
-  useEffect(() => {
-    const shown = new AbortController()
-    const onItem = (text: string) => setOutput((before) => (before + text).slice(-SHOWN_CHARACTERS))
-    // It fails only with the connection or the session, and either of those ends the landing too.
-    call('landing.output', { session: session.id }, { onItem, signal: shown.signal }).catch(() => shown.abort())
-    return () => shown.abort()
-  }, [session.id])
   return (
     <>
       <div className="grid grid-cols-1 gap-3 p-4 pt-2">
         <p className="text-muted">{session.landing?.text}</p>
-        {output && <Output>{output}</Output>}
+        <LiveCheckOutput session={session.id} source="landing.output" />
       </div>
       <DialogFooter>
         {/* This sits away from where Land appears afterwards, so that a late click cannot start another landing. */}
@@ -89,6 +64,7 @@ function LandForm({ session }: { session: Session }) {
   const isLoading = (!status && !error) || (!checks && !checksError)
 
   async function submit(): Promise<void> {
+    closeDialog()
     const [result] = await land([session], { message: draft.message.trim() || undefined, tree: status?.tree, push })
     if (result?.state === 'landed') discard()
   }
@@ -110,7 +86,7 @@ function LandForm({ session }: { session: Session }) {
             <TextWithCode>{outcome}</TextWithCode>
           </p>
         )}
-        {output.length > 0 && <Output>{output.join('\n')}</Output>}
+        {output.length > 0 && <CheckOutput>{output.join('\n')}</CheckOutput>}
         {checks?.map((check) => (isOpen || push) && <UnapprovedCheck key={check.repo} check={check} />)}
         {isOpen && commits && (
           <MessageField

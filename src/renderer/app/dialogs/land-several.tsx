@@ -3,6 +3,7 @@ import { counted } from '../../../shared/counted'
 import type { Session } from '../../../shared/session'
 import { closeDialog } from '../../common/navigation'
 import { canLand, useFinish } from '../../common/sessions/finishing'
+import { land } from '../../common/sessions/land'
 import { findWorktree } from '../../common/worktrees/worktree-state'
 import { engineState, findSession, useEngineState } from '../../engine/store'
 import { useAnswer } from '../../engine/use-answer'
@@ -11,7 +12,7 @@ import { Dialog, DialogFooter } from '../../ui/dialog'
 import { DiffSize } from '../../ui/diff-size'
 import { Key, Problem, TextWithCode } from '../../ui/text'
 import { attempt } from '../../ui/toasts'
-import { describeBase, land, PushSwitch, UnapprovedCheck, UnpushedCommits } from './land-parts'
+import { describeBase, PushSwitch, UnapprovedCheck, UnpushedCommits } from './land-parts'
 
 /** What will happen on one base, as asked about one of the sessions that land there. */
 function BaseNotes({ session, count, push }: { session: Session; count: number; push: boolean }) {
@@ -54,7 +55,7 @@ export function LandSeveral({ ids }: { ids: string[] }) {
   }))
   return (
     <Dialog title="Land done sessions" onClose={closeDialog}>
-      <form onSubmit={(event) => (event.preventDefault(), attempt(() => land(chosen, { push })))}>
+      <form onSubmit={(event) => (event.preventDefault(), closeDialog(), attempt(() => land(chosen, { push })))}>
         <div className="grid grid-cols-1 gap-3 p-4 pt-2">
           <ul aria-label="Sessions" className="max-h-60 overflow-y-auto rounded-md border bg-canvas px-2.5 py-1">
             {atFirst.map((session) => {

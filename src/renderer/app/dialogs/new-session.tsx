@@ -1,17 +1,21 @@
 import { split } from 'shlex'
-import { setFilter } from '../../common/board/board-state'
-import { FormDialog, PromptField } from '../../common/form-dialog'
-import { closeDialog, openSession, useNavigation } from '../../common/navigation'
+import { readAttachments } from '../../common/attachments'
+import { setFilter, useBoard } from '../../common/board/board-state'
+import { FormDialog } from '../../common/form-dialog'
+import { closeDialog, navigate, openSession, useNavigation } from '../../common/navigation'
 import { clearDraft, useSessionDraft } from '../../common/new-session/draft'
 import { AgentFields, EffortAndArguments, useChosenAgent } from '../../common/new-session/session-options'
 import { keepKeysFor } from '../../common/terminal/early-keys'
 import { call } from '../../engine/connection'
+import { useAnswer } from '../../engine/use-answer'
 import { SwitchField, TextField } from '../../ui/fields'
 import { Key } from '../../ui/text'
 import { ConversationPicker } from './conversation-picker'
 import { GitHubPicker } from './github-picker'
 import { MODES, usePlace } from './place'
 import { PlaceOptions } from './place-options'
+import { PromptEditor } from './prompt-editor'
+import { RivalOptions } from './rival-options'
 import { optionalNameProblem } from './session-dialogs'
 
 const PLACEHOLDERS = {
@@ -37,6 +41,11 @@ export function NewSession() {
   const mayContinue = !draft.task && !isOnGitHub && place.mode !== 'no-repo'
   const outside = mayContinue ? draft.outside : null
   const source = draft.task ? 'task' : isOnGitHub ? 'github' : outside ? 'outside' : 'prompt'
+  const repo = place.mode === 'no-repo' ? undefined : place.project?.path
+  const packages = useAnswer('project.packages', repo ? { repo } : null).value
+  const mayHaveRivals = place.mode === 'new' && source === 'prompt'
+  const agents = [...new Set([input.agent, ...draft.against])]
+  const count = mayHaveRivals ? agents.length * draft.attempts : 1
 
   async function create() {
     if (isOnGitHub && !draft.onGitHub) throw new Error('Choose an issue or a pull request.')
@@ -44,22 +53,40 @@ export function NewSession() {
     const prompt = draft.prompt.trim() || undefined
     // A session with a prompt needs nothing more from the user, so the board stays open for starting the next.
     const opens = !draft.task && (!(prompt || isOnGitHub) || useNavigation.getState().route.screen !== 'board')
-    const creating = call('session.create', {
+    const request = {
       ...place.input,
-      prompt,
       name: draft.name.trim() || undefined,
-      task: draft.task || undefined,
-      continue: outside?.id ?? undefined,
-      ...input,
+      dir: (repo && draft.dir.trim()) || undefined,
+      attach: draft.attached.length > 0 ? await readAttachments(draft.attached) : undefined,
       effort: (agent?.efforts && draft.effort.trim()) || undefined,
       args: argumentsIn(draft.args),
+    }
+    if (count > 1) {
+      const { agent: _agent, ...choices } = input
+      await call('rivals.start', { ...request, ...choices, prompt: prompt ?? '', agents, attempts: draft.attempts })
+      clearDraft()
+      return showOnBoard()
+    }
+    const creating = call('session.create', {
+      ...request,
+      ...input,
+      prompt,
+      task: draft.task || undefined,
+      continue: outside?.id ?? undefined,
     })
     const { id } = await (opens ? keepKeysFor(creating) : creating)
     clearDraft()
     if (useNavigation.getState().dialog !== 'new-session') return
     if (opens) return openSession(id)
-    if (!draft.task) setFilter({ query: '', project: '' })
-    closeDialog()
+    if (draft.task) closeDialog()
+    else showOnBoard()
+  }
+
+  /** Closes the dialog, and lifts as much of the board's filter as would hide what has been started. */
+  function showOnBoard(): void {
+    const { project } = useBoard.getState()
+    setFilter({ query: '', project: repo && project === place.project?.id ? project : '' })
+    if (useNavigation.getState().dialog === 'new-session') navigate({ screen: 'board' })
   }
 
   return (
@@ -70,17 +97,12 @@ export function NewSession() {
           {MODES.find(({ value }) => value === place.mode)?.hint} <Key>Shift+Enter</Key> adds a line.
         </>
       }
-      submit="Start session"
+      submit={count > 1 ? `Start ${count} rivals` : 'Start session'}
       refusal={optionalNameProblem(draft.name) ?? place.refusal}
       warning={warning}
       onSubmit={create}
     >
-      <PromptField
-        placeholder={PLACEHOLDERS[source].prompt}
-        rows={isOnGitHub || outside ? 2 : 5}
-        value={draft.prompt}
-        onChange={({ target }) => useSessionDraft.setState({ prompt: target.value })}
-      />
+      <PromptEditor repo={repo} placeholder={PLACEHOLDERS[source].prompt} rows={isOnGitHub || outside ? 2 : 5} />
       <PlaceOptions place={place} />
       {isOnGitHub && place.project && <GitHubPicker key={place.project.id} repo={place.project.path} />}
       {outside && place.project && <ConversationPicker key={place.project.id} repo={place.project.path} />}
@@ -100,6 +122,16 @@ export function NewSession() {
             onCheckedChange={(isOn) => useSessionDraft.setState({ outside: isOn ? { id: null } : null })}
           />
         )}
+        {repo && (
+          <TextField
+            label="Start in folder"
+            placeholder="The top"
+            suggestions={packages}
+            value={draft.dir}
+            onChange={(dir) => useSessionDraft.setState({ dir })}
+          />
+        )}
+        {mayHaveRivals && <RivalOptions chosen={input.agent} />}
       </div>
     </FormDialog>
   )

@@ -1,6 +1,7 @@
 import { FolderPlus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Project } from '../../../shared/project'
+import { awaitsReview } from '../../../shared/session'
 import { BOARD_VIEWS } from '../../common/board/board-views'
 import { commands, runCommand, type CommandName } from '../../common/commands'
 import { UnreadCount } from '../../common/messages/unread-count'
@@ -9,8 +10,9 @@ import { addDroppedProjects } from '../../common/projects/project-actions'
 import { useAttentionCount } from '../../common/sessions/fleet-actions'
 import { useTasksProject } from '../../common/tasks/tasks-state'
 import { useKb } from '../../common/tasks/use-kb'
+import { useEngineState } from '../../engine/store'
 import { IconButton } from '../../ui/button'
-import { useFileDrop } from '../../ui/file-drop'
+import { usePathDrop } from '../../ui/file-drop'
 import { Logo } from '../../ui/logo'
 import { ProjectTree } from './project-tree'
 import { AttentionCount } from './rows'
@@ -25,6 +27,11 @@ function ProjectReadyCount({ project }: { project: Project }) {
 function ReadyCount() {
   const project = useTasksProject()
   return project && <ProjectReadyCount key={project.id} project={project} />
+}
+
+function UnreadResults() {
+  const count = useEngineState(({ sessions }) => sessions.filter((each) => each.unread && awaitsReview(each)).length)
+  return count > 0 && <span className="ml-auto text-xs text-muted">{count} unread</span>
 }
 
 function ScreenLink({ screen, command, children }: { screen: ScreenName; command: CommandName; children?: ReactNode }) {
@@ -42,7 +49,7 @@ function ScreenLink({ screen, command, children }: { screen: ScreenName; command
 }
 
 export function Sidebar() {
-  const drop = useFileDrop(addDroppedProjects)
+  const drop = usePathDrop(addDroppedProjects)
   const needingYou = useAttentionCount()
   return (
     <nav
@@ -58,6 +65,9 @@ export function Sidebar() {
       <div className="px-2">
         <ScreenLink screen="board" command="mission-control">
           <AttentionCount count={needingYou} />
+        </ScreenLink>
+        <ScreenLink screen="review" command="review">
+          <UnreadResults />
         </ScreenLink>
         <ScreenLink screen="tasks" command="tasks">
           <ReadyCount />

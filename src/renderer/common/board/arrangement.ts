@@ -1,4 +1,5 @@
-import { COLUMNS, columnOf, type Column, type Session } from '../../../shared/session'
+import { grouped } from '../../../shared/grouped'
+import { byName, COLUMNS, columnOf, type Column, type Session } from '../../../shared/session'
 
 export type Arrangement = Record<Column, Session[]>
 
@@ -19,12 +20,19 @@ export interface Slot {
 const oldestChangeFirst = (a: Session, b: Session) =>
   Number(a.changedAt > b.changedAt) - Number(a.changedAt < b.changedAt)
 
+/** Rivals follow the first of them, in the order of their names. */
+function withRivalsTogether(sessions: Session[]): Session[] {
+  const groups = grouped(sessions, ({ id, rivalry }) => rivalry?.id ?? id)
+  return [...groups.values()].flatMap((group) => group.toSorted(byName))
+}
+
 /** The longest wait comes first, running cards keep their order, and the rest show the latest first. */
 export function arrange(sessions: Session[]): Arrangement {
   const columns: Arrangement = { attention: [], running: [], done: [], idle: [] }
   for (const session of sessions) columns[columnOf(session)].push(session)
   columns.attention.sort(oldestChangeFirst)
   for (const column of [columns.done, columns.idle]) column.sort((a, b) => oldestChangeFirst(b, a))
+  for (const column of ['running', 'done', 'idle'] as const) columns[column] = withRivalsTogether(columns[column])
   return columns
 }
 
@@ -49,10 +57,10 @@ const STEPS: Record<string, [across: number, down: number]> = {
 }
 
 /** The card an arrow key leads to, passing over empty columns. Undefined for any other key. */
-export function cardTowards(columns: Arrangement, from: string | null, key: string): Session | undefined {
+export function cardTowards(columns: Session[][], from: string | null, key: string): Session | undefined {
   const step = STEPS[key]
   if (!step) return undefined
-  const filled = COLUMNS.map((column) => columns[column]).filter((cards) => cards.length > 0)
+  const filled = columns.filter((cards) => cards.length > 0)
   const across = filled.findIndex((cards) => cards.some(({ id }) => id === from))
   const current = filled[across]
   if (!current) return filled[0]?.[0]

@@ -1,13 +1,15 @@
 import { create } from 'zustand'
 import type { Worktree } from '../../../shared/project'
 import type { Permissions } from '../../../shared/session'
-import { openDialog, viewedSession } from '../navigation'
+import { useBoard } from '../board/board-state'
+import { openDialog, useNavigation, viewedSession } from '../navigation'
 
 export type PlaceMode = 'new' | 'github' | 'branch' | 'worktree' | 'in-place' | 'no-repo'
 
 /** An empty field takes its default. */
 export interface SessionDraft {
   prompt: string
+  attached: File[]
   name: string
   project: string
   agent: string
@@ -21,6 +23,11 @@ export interface SessionDraft {
   branch: string
   worktree: string
   allowConcurrent: boolean
+  /** The folder of the repository in which the agent starts. */
+  dir: string
+  /** Other agents that get the same prompt, and how often each agent does. */
+  against: string[]
+  attempts: number
   /** The slug of the task to start on. */
   task: string
   /** The issue or pull request to start on. */
@@ -35,14 +42,18 @@ const OWN_WORKTREE = {
   branch: '',
   worktree: '',
   allowConcurrent: false,
+  dir: '',
+  against: [],
+  attempts: 1,
   task: '',
   onGitHub: null,
   outside: null,
-} as const
+} satisfies Partial<SessionDraft>
 
 /** The New session form's fields. They outlast the dialog, so that a stray Escape loses nothing. */
 export const useSessionDraft = create<SessionDraft>(() => ({
   prompt: '',
+  attached: [],
   name: '',
   project: '',
   agent: '',
@@ -61,11 +72,16 @@ export function chooseProject(project: string): void {
 
 /** The project and agent stay for the next session. Wider permissions, arguments and shared folders never carry over unasked. */
 export function clearDraft(): void {
-  useSessionDraft.setState({ prompt: '', name: '', permissions: '', args: '', ...OWN_WORKTREE })
+  useSessionDraft.setState({ prompt: '', attached: [], name: '', permissions: '', args: '', ...OWN_WORKTREE })
+}
+
+/** That of the session on screen, or the one that the board is filtered by. */
+function projectInView(): string | null | undefined {
+  return useNavigation.getState().route.screen === 'board' ? useBoard.getState().project : viewedSession()?.projectId
 }
 
 /** Opens the New session dialog. An earlier choice of where to work is kept only if a prompt was typed with it. */
-export function newSession(project = viewedSession()?.projectId, place?: Partial<SessionDraft>): void {
+export function newSession(project = projectInView(), place?: Partial<SessionDraft>): void {
   if (project) chooseProject(project)
   if (place || !useSessionDraft.getState().prompt) useSessionDraft.setState({ ...OWN_WORKTREE, ...place })
   // A kept draft must not claim the task that it was first opened for.

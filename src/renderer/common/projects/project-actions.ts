@@ -1,4 +1,4 @@
-import { FolderMinus, FolderSearch, GitBranch, GitBranchPlus, Plus } from 'lucide-react'
+import { FolderMinus, FolderSearch, GitBranch, GitBranchPlus, Plus, Settings } from 'lucide-react'
 import type { MouseEvent } from 'react'
 import type { Project } from '../../../shared/project'
 import { navigate, openDialog, openWorktree } from '../navigation'
@@ -15,6 +15,7 @@ export async function addProjectAt(path: string): Promise<void> {
   const { id, name } = await call('project.add', { path })
   chooseProject(id)
   toast({ text: `Added ${name}.` })
+  if ((await call('project.settings', { repo: id })).proposal) openDialog('project-settings', id)
 }
 
 export function addDroppedProjects(paths: string[]): void {
@@ -75,6 +76,7 @@ export function projectActions(project: Project): Action[] {
     { title: 'New session', icon: Plus, run: () => newSession(project.id, {}) },
     { title: 'New worktree', icon: GitBranchPlus, run: () => openDialog('new-worktree', project.id) },
     { title: 'Main checkout', icon: GitBranch, run: () => openMainCheckout(project) },
+    { title: 'Project settings', icon: Settings, run: () => openDialog('project-settings', project.id) },
     updateAllAction(project),
     isDemo(project)
       ? { title: 'Remove the demo', icon: FolderMinus, run: removeDemo }

@@ -5,6 +5,7 @@ import { useAnswer } from '../../engine/use-answer'
 import { toast } from '../../ui/toasts'
 import { openDialog } from '../navigation'
 import { hasChangedFiles, unreadyWorktree } from '../worktrees/worktree-state'
+import { hasRivals } from './rivals'
 
 /** How a session's project finishes work, or undefined until that is known. Every card of a project reads one answer. */
 export function useFinish({ repo }: Pick<Session, 'repo'>): Finish | undefined {
@@ -22,10 +23,14 @@ export function canLand(session: Session): boolean {
   return !unreadyWorktree(engineState(), worktreeId) && hasChangedFiles(engineState(), worktreeId)
 }
 
+/** Only one of some rivals is meant to land, so they wait until one has been picked. */
+export const isReadyToLand = (session: Session) =>
+  columnOf(session) === 'done' && canLand(session) && !hasRivals(session)
+
 /** The Land dialog takes the ids of several sessions with spaces between them. */
 export function landDone(sessions: Session[]): void {
   const oldestFirst = sessions.toSorted((a, b) => a.changedAt.localeCompare(b.changedAt))
-  const ids = oldestFirst.flatMap((session) => (columnOf(session) === 'done' && canLand(session) ? session.id : []))
+  const ids = oldestFirst.filter(isReadyToLand).map(({ id }) => id)
   if (ids.length > 0) openDialog('land', ids.join(' '))
   else toast({ text: 'No done session has work to land.' })
 }

@@ -5,7 +5,7 @@ import { call } from '../../engine/connection'
 import { engineState, useEngineState } from '../../engine/store'
 import { selectTab } from './view-state'
 import { toast, toastFailures } from '../../ui/toasts'
-import { selectCard } from '../board/board-state'
+import { reveal, useBoardLayout } from '../board/board-state'
 
 export const isInterrupted = ({ stopReason }: Session) => stopReason === 'interrupted'
 
@@ -22,7 +22,7 @@ export function openNextNeedingYou(): void {
     : viewedSession()?.id
   const next = waiting[(waiting.findIndex(({ id }) => id === current) + 1) % waiting.length]
   if (!next) return toast({ text: 'Nobody needs you right now.' })
-  if (isOnBoard && next.attention?.answerable) return selectCard(next.id)
+  if (isOnBoard && next.attention?.answerable && useBoardLayout.getState().layout === 'cards') return reveal(next)
   selectTab(next.id, null)
   openSession(next.id)
 }

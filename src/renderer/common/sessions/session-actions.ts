@@ -6,6 +6,7 @@ import {
   ExternalLink,
   Eye,
   FileDiff,
+  FlaskConical,
   GitBranch,
   GitFork,
   Pencil,
@@ -14,14 +15,17 @@ import {
   Link,
   MessagesSquare,
   Play,
+  Reply,
   ScrollText,
   Square,
   SquareTerminal,
+  Swords,
   Trash2,
 } from 'lucide-react'
 import type { MouseEvent } from 'react'
 import type { Finish } from '../../../shared/contract/landing'
-import { columnOf, isUnderWay, isLanding, type Session } from '../../../shared/session'
+import { namesInWords } from '../../../shared/left-out'
+import { awaitsReview, columnOf, isUnderWay, isLanding, type Session } from '../../../shared/session'
 import { call } from '../../engine/connection'
 import { engineState } from '../../engine/store'
 import { copy } from '../../ui/clipboard'
@@ -29,12 +33,16 @@ import { focusOnceThere } from '../../ui/focus'
 import { openMenu } from '../../ui/menu'
 import { toast } from '../../ui/toasts'
 import type { ItemAction } from '../action'
-import { openDialog, openSession } from '../navigation'
-import { remedies } from '../worktrees/worktree-actions'
-import { setupLog, unreadyWorktree } from '../worktrees/worktree-state'
-import { showChanges } from './changes-state'
+import { reveal, useBoard, useBoardLayout } from '../board/board-state'
+import { replyBoxOf } from '../changes/reply-box'
+import { navigate, openDialog, openSession } from '../navigation'
+import { remedies, setUpAgain } from '../worktrees/worktree-actions'
+import { findWorktree, setupLog, unreadyWorktree } from '../worktrees/worktree-state'
+import { showChanges } from '../changes/changes-state'
+import { canCheck, runCheck } from './checks'
 import { canLand } from './finishing'
 import { cancelLanding } from './landing-chips'
+import { hasRivals, openComparison } from './rivals'
 import { hasFailed } from './status'
 import { cleanUp, deleteSessions } from './trash-actions'
 import { updateActions } from './update-actions'
@@ -42,9 +50,10 @@ import { CONVERSATION_TAB, selectTab } from './view-state'
 
 export const resume = ({ id }: Session) => call('session.resume', { session: id })
 
-async function stop(session: Session): Promise<void> {
-  await call('session.stop', { session: session.id })
-  toast({ text: `Stopped ${session.name}.`, action: { title: 'Undo', run: () => resume(session) } })
+export async function stopSessions(sessions: Session[]): Promise<void> {
+  await Promise.all(sessions.map(({ id }) => call('session.stop', { session: id })))
+  const names = namesInWords(sessions.map(({ name }) => name))
+  toast({ text: `Stopped ${names}.`, action: { title: 'Undo', run: () => Promise.all(sessions.map(resume)) } })
 }
 
 function showTab({ id }: Session, terminal: string | null): void {
@@ -67,6 +76,15 @@ export function reviewChanges(session: Session): void {
   showChanges(session)
   openSession(session.id)
   focusOnceThere('[aria-label="Changed files"] [aria-current=true]')
+}
+
+/** Shows the session's card with a box for a reply, and puts the caret there. */
+function replyTo(session: Session): void {
+  navigate({ screen: 'board' })
+  reveal(session)
+  useBoard.setState({ replyingTo: session.id })
+  useBoardLayout.setState({ layout: 'cards' })
+  focusOnceThere(replyBoxOf(session))
 }
 
 export const canRun = ({ projectId, mirrorOf }: Session) => projectId !== null && mirrorOf === null
@@ -163,6 +181,16 @@ export function sessionActions(session: Session, finish?: Finish): ItemAction[] 
       applies: !session.isShell,
       run: () => showTab(session, CONVERSATION_TAB),
     },
+    { title: 'Reply', icon: Reply, applies: awaitsReview(session), cardKey: 'M', run: () => replyTo(session) },
+    { title: 'Compare rivals', icon: Swords, applies: hasRivals(session), run: () => openComparison(session) },
+    {
+      title: 'Run the check',
+      icon: FlaskConical,
+      risk: 'single',
+      applies: canCheck(session) && !unready,
+      cardKey: 'T',
+      run: () => runCheck(session),
+    },
     ...updateActions(session),
     {
       title: main === 'push' ? 'Land and push' : 'Land',
@@ -203,7 +231,7 @@ export function sessionActions(session: Session, finish?: Finish): ItemAction[] 
       risk: 'single',
       applies: !isStopped,
       buttonOn: ['header'],
-      run: () => stop(session),
+      run: () => stopSessions([session]),
     },
     {
       title: 'Editor',
@@ -221,6 +249,7 @@ export function sessionActions(session: Session, finish?: Finish): ItemAction[] 
       applies: canRun(session) && !unready,
       run: () => openRun(session),
     },
+    ...setUpAgain(findWorktree(engineState(), worktreeId)),
     { title: 'Rename', icon: Pencil, cardKey: 'F2', run: () => openDialog('rename', id) },
     { title: 'Copy path', icon: Copy, run: () => copy(worktreePath) },
     { title: 'Copy branch name', icon: GitBranch, applies: branch !== null, run: () => copy(branch ?? '') },

@@ -1,4 +1,4 @@
-import { Eye, FolderGit2, GitFork, TriangleAlert, Users, Zap } from 'lucide-react'
+import { Eye, Folder, FolderGit2, GitFork, TriangleAlert, Users, Zap } from 'lucide-react'
 import { HOOK_NOT_RUN } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
 import { findSession, useEngineState } from '../../engine/store'
@@ -6,6 +6,8 @@ import { Chip } from '../../ui/text'
 import { openScenarios, openTrigger } from '../automations/automations-state'
 import { findWorktree } from '../worktrees/worktree-state'
 import { BaseChips } from './base-chips'
+import { CheckChip } from './checks'
+import { RivalsChip } from './rivals'
 
 function OriginChip({ origin }: Pick<Session, 'origin'>) {
   if (!origin) return null
@@ -40,7 +42,10 @@ export function SessionChips({ session }: { session: Session }) {
   const source = useEngineState((state) => findSession(state, mirrorOf ?? forkOf)?.name)
   return (
     <>
+      <CheckChip session={session} />
+      <RivalsChip session={session} />
       <BaseChips session={session} />
+      {session.dir && <Chip icon={Folder}>{session.dir}</Chip>}
       {mirrorOf && <Chip icon={Eye}>Read-only{source && ` · ${source}`}</Chip>}
       {forkOf && <Chip icon={GitFork}>Fork{source && ` of ${source}`}</Chip>}
       {includes.length > 0 && <Chip icon={FolderGit2}>with {includes.map(({ name }) => name).join(', ')}</Chip>}

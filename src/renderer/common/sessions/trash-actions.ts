@@ -5,6 +5,7 @@ import type { Session } from '../../../shared/session'
 import { unlandedLines } from '../../../shared/unlanded'
 import { navigate, openSession, openWorktree, useNavigation } from '../navigation'
 import { call } from '../../engine/connection'
+import { useBoard } from '../board/board-state'
 import { confirmFirst } from '../confirm'
 import { toast, toastFailures, withProgress } from '../../ui/toasts'
 
@@ -35,15 +36,23 @@ async function undoDelete(deleted: TrashEntry[], sessions: Session[]): Promise<v
   toastFailures(failed)
 }
 
+const teardownFailureOf = ({ name, worktree }: TrashEntry) =>
+  worktree?.teardownFailure ? [{ name, reason: worktree.teardownFailure }] : []
+
 /** Sessions that come from `session.select` say what unlanded work they hold, and the notice passes that on. */
 export async function deleteSessions(sessions: Session[], options: { landed?: boolean } = {}): Promise<void> {
   const ids = sessions.map(({ id }) => id)
-  if (ids.includes(useNavigation.getState().route.session ?? '')) navigate({ screen: 'board' })
+  const viewed = ids.find((id) => id === useNavigation.getState().route.session)
+  // The board passes the focus on from a selected card that goes.
+  if (viewed) {
+    useBoard.setState({ selected: viewed })
+    navigate({ screen: 'board' })
+  }
   const { deleted, failed } = await withProgress(
     'Moving to the trash…',
     call('session.delete', { sessions: ids, ...options }),
   )
-  toastFailures(failed)
+  toastFailures([...failed, ...deleted.flatMap(teardownFailureOf)])
   const [first] = deleted
   if (!first) return
   const unlanded = unlandedLines(sessions.filter(({ id }) => deleted.some(({ session }) => session?.id === id)))
@@ -67,6 +76,7 @@ export async function deleteAll(kind: 'done' | 'stopped'): Promise<void> {
 
 export async function removeWorktree({ id }: Worktree): Promise<void> {
   const entry = await withProgress('Moving to the trash…', call('worktree.remove', { worktree: id }))
+  toastFailures(teardownFailureOf(entry))
   if (useNavigation.getState().route.worktree === id) navigate({ screen: 'board' })
   toast({ text: `Moved ${entry.name} to the trash.`, action: { title: 'Undo', run: () => bringBack(entry) } })
 }

@@ -19,6 +19,8 @@ export const useSessionView = create<SessionView>(() => ({ tabs: {}, findRequest
 export const CHANGES_TAB = 'changes'
 export const CONVERSATION_TAB = 'conversation'
 
+export const MOST_SIDE_BY_SIDE = 4
+
 /** Whether Changes is shown beside the terminal instead of in a tab. */
 export const useBeside = create(persist(() => ({ isBeside: false }), { name: 'sennit-beside' }))
 

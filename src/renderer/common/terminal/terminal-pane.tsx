@@ -7,21 +7,31 @@ import { Button } from '../../ui/button'
 import { useFileDrop } from '../../ui/file-drop'
 import { Banner } from '../../ui/layout'
 import { openMenu } from '../../ui/menu'
+import { attempt } from '../../ui/toasts'
+import { pastedFiles } from '../attachments'
 import { stopCatchingKeys } from './early-keys'
 import { FindBar } from './find-bar'
+import { imagesOnClipboard, pathsFor } from './pasted-files'
 import { copySelection } from './screen'
 import { asKeys, typeAheadOf, useHeldText } from './type-ahead'
 import { asPaste, pasteable, quotedPaths } from './typed-text'
 import { useAttachment, useScreen } from './use-screen'
 
-/** `pid` changes when a new process starts in the terminal. */
-export function TerminalPane({ terminal, pid }: { terminal: string; pid: number | null }) {
+interface TerminalPaneProps {
+  terminal: string
+  /** It changes when a new process starts in the terminal. */
+  pid: number | null
+  /** The name of its session, when it is one of several on screen. Find is for a terminal that is alone. */
+  tileOf?: string
+}
+
+export function TerminalPane({ terminal, pid, tileOf }: TerminalPaneProps) {
   const parent = useRef<HTMLDivElement>(null)
   const screen = useScreen(terminal, parent)
   const xterm = screen?.xterm
   const { isLost, retry } = useAttachment(terminal, screen, pid)
   const findRequests = useSessionView((view) => view.findRequests)
-  const drop = useFileDrop((paths) => paste(quotedPaths(paths)))
+  const drop = useFileDrop((files) => attempt(() => pasteFiles(files)))
   useEffect(() => closeFind, [])
   const heldText = useHeldText((held) => held[terminal])
   const route = useNavigation((navigation) => navigation.route)
@@ -42,20 +52,27 @@ export function TerminalPane({ terminal, pid }: { terminal: string; pid: number 
     else xterm?.paste(pasteable(text))
     xterm?.focus()
   }
+  async function pasteFiles(files: File[]) {
+    if (files.length > 0) paste(quotedPaths(await pathsFor(terminal, files)))
+  }
+  async function pasteClipboard() {
+    const text = await navigator.clipboard.readText()
+    return text ? paste(text) : pasteFiles(await imagesOnClipboard())
+  }
   function onContextMenu(event: MouseEvent) {
     if (!xterm) return
     openMenu(event, 'Terminal', [
       { title: 'Copy', icon: Copy, run: () => copySelection(xterm) },
-      { title: 'Paste', icon: ClipboardPaste, run: () => navigator.clipboard.readText().then(paste) },
+      { title: 'Paste', icon: ClipboardPaste, run: pasteClipboard },
       { title: 'Select all', icon: TextSelect, run: () => xterm.selectAll() },
-      { title: 'Find', icon: Search, run: findInTerminal },
+      ...(tileOf ? [] : [{ title: 'Find', icon: Search, run: findInTerminal }]),
     ])
   }
 
   return (
     <>
       <section
-        aria-label="Terminal"
+        aria-label={tileOf ? `Terminal of ${tileOf}` : 'Terminal'}
         data-pane
         className={clsx(
           'relative min-h-0 flex-1 py-2.5 pl-4',
@@ -70,7 +87,9 @@ export function TerminalPane({ terminal, pid }: { terminal: string; pid: number 
           onPasteCapture={(event) => {
             event.preventDefault()
             event.stopPropagation()
-            paste(event.clipboardData.getData('text/plain'))
+            const files = pastedFiles(event.clipboardData)
+            if (files.length > 0) attempt(() => pasteFiles(files))
+            else paste(event.clipboardData.getData('text/plain'))
           }}
         />
         {screen && findRequests > 0 && <FindBar screen={screen} requests={findRequests} onClose={closeFind} />}

@@ -9,6 +9,7 @@ import { locateAction } from '../projects/project-actions'
 import { removeWorktree } from '../sessions/trash-actions'
 import { copy } from '../../ui/clipboard'
 import { openMenu } from '../../ui/menu'
+import { toast } from '../../ui/toasts'
 import { missingProjectOf, unusedWorktrees, unreadyWorktree, worktreeLabel } from './worktree-state'
 import type { ItemAction } from '../action'
 
@@ -36,6 +37,17 @@ export function remedies(unready: Worktree | undefined): ItemAction[] {
   return setup === 'approval' ? [review, skip] : []
 }
 
+export function setUpAgain(worktree: Worktree | undefined): ItemAction[] {
+  if (!worktree || worktree.setup || worktree.missing || worktree.kind === 'main' || worktree.kind === 'scratch')
+    return []
+  const { id, name } = worktree
+  async function run(): Promise<void> {
+    const { setup } = await call('setup.retry', { worktree: id, again: true })
+    toast({ text: setup ? `Setting ${name} up again.` : 'This project has no set-up.' })
+  }
+  return [{ title: 'Run set-up again', icon: RotateCw, risk: 'single', run }]
+}
+
 export function worktreeActions(worktree: Worktree): ItemAction[] {
   const { id, kind, path, missing } = worktree
   const state = engineState()
@@ -54,6 +66,7 @@ export function worktreeActions(worktree: Worktree): ItemAction[] {
       buttonOn: ['header'],
       run: () => call('worktree.openInEditor', { worktree: id }),
     },
+    ...setUpAgain(worktree),
     { title: 'Copy path', icon: Copy, run: () => copy(path) },
     {
       title: 'Remove worktree',

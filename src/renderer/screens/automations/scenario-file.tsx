@@ -1,5 +1,5 @@
 import { TextField } from '../../ui/fields'
-import { useFileDrop } from '../../ui/file-drop'
+import { usePathDrop } from '../../ui/file-drop'
 import { FormDialog } from '../../common/form-dialog'
 import { useFormDraft } from '../../ui/use-form-draft'
 import { openScenarios, useScenarioDraft } from '../../common/automations/automations-state'
@@ -8,7 +8,7 @@ import { ScenarioFields, startScenario, useScenarioChoices } from './scenario-st
 export function ScenarioFile() {
   const { draft: file, edit, discard } = useFormDraft('scenario file', { path: '' })
   const { draft, project } = useScenarioChoices()
-  const drop = useFileDrop(([path = '']) => edit({ path }))
+  const drop = usePathDrop(([path = '']) => edit({ path }))
   return (
     <FormDialog
       title="Start a scenario from a file"

@@ -1,7 +1,9 @@
+import { Inbox } from 'lucide-react'
 import type { Column } from '../../../shared/session'
 import { COLUMN_LOOKS } from '../../common/sessions/status'
-import { canLand, landDone } from '../../common/sessions/finishing'
-import { Button } from '../../ui/button'
+import { isReadyToLand, landDone } from '../../common/sessions/finishing'
+import { runCommand } from '../../common/commands'
+import { Button, IconButton } from '../../ui/button'
 import { LongList } from '../../ui/long-list'
 import { slotsOf, type Arrangement } from '../../common/board/arrangement'
 import { holdCard, release, useBoard } from '../../common/board/board-state'
@@ -29,10 +31,22 @@ export function BoardColumn({ columns, column }: { columns: Arrangement; column:
           {label}
           <span className="ml-0.5 font-normal text-muted tabular-nums">{columns[column].length}</span>
         </h2>
-        {column === 'done' && columns.done.filter(canLand).length > 1 && (
-          <Button small onClick={() => landDone(columns.done)}>
-            Land all
-          </Button>
+        {column === 'done' && (
+          <span className="flex items-center gap-1">
+            {columns.done.filter(isReadyToLand).length > 1 && (
+              <Button small onClick={() => landDone(columns.done)}>
+                Land all
+              </Button>
+            )}
+            {columns.done.length > 0 && (
+              <IconButton
+                icon={Inbox}
+                label="Go through them (Q)"
+                className="@max-[190px]:hidden"
+                onClick={() => runCommand('review')}
+              />
+            )}
+          </span>
         )}
       </div>
       {/* Cards stay still while the pointer crosses a gap too, or the card that it is reaching for could jump away. */}

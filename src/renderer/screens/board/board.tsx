@@ -1,29 +1,27 @@
-import { Kanban, Play, Plus, PowerOff, SearchX } from 'lucide-react'
+import { Kanban, List, Play, Plus, PowerOff, SearchX } from 'lucide-react'
 import { useEffect } from 'react'
+import { useShallow } from 'zustand/react/shallow'
 import { COLUMNS } from '../../../shared/session'
-import { arrange, cardTowards, type Arrangement } from '../../common/board/arrangement'
-import { release, selectCard, setFilter, useBoard } from '../../common/board/board-state'
+import { arrange, type Arrangement } from '../../common/board/arrangement'
+import { filtered, release, selectCard, setFilter, useBoard, useBoardLayout } from '../../common/board/board-state'
 import { BoardViews } from '../../common/board/board-views'
 import { runCommand } from '../../common/commands'
-import { openSession } from '../../common/navigation'
 import { ActionButton } from '../../common/sessions/action-button'
-import { answer, answerOfKey } from '../../common/sessions/answering'
 import { isInterrupted, resumeInterrupted } from '../../common/sessions/fleet-actions'
-import { sessionMatches } from '../../common/sessions/search'
-import { sessionActions } from '../../common/sessions/session-actions'
 import { useEngineState } from '../../engine/store'
-import { Button } from '../../ui/button'
+import { Button, IconButton } from '../../ui/button'
 import { Select } from '../../ui/fields'
 import { Banner, EmptyState, ScreenHeader, Title } from '../../ui/layout'
-import { usePlainKeys } from '../../ui/plain-key'
 import { SearchBox } from '../../ui/search-box'
-import { attempt } from '../../ui/toasts'
 import { BoardColumn } from './board-column'
 import { FirstRun } from './first-run'
+import { SessionList } from './session-list'
+import { useBoardKeys } from './use-board-keys'
 
-function BoardHeader({ project, onLeaveFilter }: { project: string; onLeaveFilter: () => void }) {
+function BoardHeader({ project }: { project: string }) {
   const query = useBoard((board) => board.query)
   const projects = useEngineState((state) => state.projects)
+  const isList = useBoardLayout(({ layout }) => layout === 'list')
   return (
     <ScreenHeader>
       <Title>Mission Control</Title>
@@ -34,7 +32,7 @@ function BoardHeader({ project, onLeaveFilter }: { project: string; onLeaveFilte
         placeholder="Filter"
         query={query}
         onQuery={(typed) => setFilter({ query: typed })}
-        onLeave={onLeaveFilter}
+        onLeave={selectFirst}
       />
       <Select
         aria-label="Filter by project"
@@ -46,6 +44,13 @@ function BoardHeader({ project, onLeaveFilter }: { project: string; onLeaveFilte
         ]}
         onChange={(chosen) => setFilter({ project: chosen })}
       />
+      <IconButton
+        icon={List}
+        label="Compact list"
+        aria-pressed={isList}
+        className="aria-pressed:bg-raised aria-pressed:text-ink"
+        onClick={() => useBoardLayout.setState({ layout: isList ? 'cards' : 'list' })}
+      />
       <Button primary icon={Plus} onClick={() => runCommand('new-session')}>
         <span>
           New <span className="max-[1100px]:sr-only">session</span>
@@ -55,42 +60,8 @@ function BoardHeader({ project, onLeaveFilter }: { project: string; onLeaveFilte
   )
 }
 
-function useBoardKeys(columns: Arrangement): void {
-  usePlainKeys((event) => {
-    const { key, target } = event
-    if (!(target instanceof HTMLElement)) return
-    const next = cardTowards(columns, useBoard.getState().selected, key)
-    const focused = Object.values(columns)
-      .flat()
-      .find(({ id }) => id === target.dataset.card)
-    // A Mac's delete key is Backspace.
-    const pressed = key === 'Backspace' ? 'DELETE' : key.toUpperCase()
-    const action = focused && sessionActions(focused).find(({ cardKey }) => cardKey === pressed)
-    const given = focused && answerOfKey(focused, pressed)
-    if (next) selectCard(next.id)
-    else if (key === 'n') runCommand('new-session')
-    else if (key === 'Enter' && focused) openSession(focused.id)
-    else if (given && !event.repeat) attempt(() => answer(focused, given))
-    else if (action && !event.repeat) attempt(action.run)
-    else return
-    event.preventDefault()
-  })
-}
-
-function MissionControl() {
-  const { sessions, projects } = useEngineState((state) => state)
-  const query = useBoard((board) => board.query)
-  const chosenProject = useBoard((board) => board.project)
-  const projectNames = new Map<string | null, string>(projects.map(({ id, name }) => [id, name]))
-  const project = projectNames.has(chosenProject) ? chosenProject : ''
-  const shown = sessions.filter(
-    (session) =>
-      (project === '' || session.projectId === project) &&
-      sessionMatches(query, session, projectNames.get(session.projectId)),
-  )
-  const columns = arrange(shown)
-  const interrupted = sessions.filter(isInterrupted).length
-  useBoardKeys(columns)
+function Columns({ columns }: { columns: Arrangement }) {
+  useBoardKeys(COLUMNS.map((column) => columns[column]))
   useEffect(() => {
     // A column is not told that the pointer has left if the button under it has gone meanwhile.
     function releaseIfOutside({ target }: PointerEvent): void {
@@ -100,14 +71,36 @@ function MissionControl() {
     return () => (document.removeEventListener('pointerover', releaseIfOutside), release())
   }, [])
 
-  function selectFirst() {
-    const first = cardTowards(columns, null, 'ArrowDown')
-    if (first) selectCard(first.id)
-  }
+  return (
+    <div className="grid min-h-0 flex-1 grid-cols-[1.2fr_1fr_1fr_1fr] px-2.75">
+      {COLUMNS.map((column) => (
+        <BoardColumn key={column} columns={columns} column={column} />
+      ))}
+    </div>
+  )
+}
+
+function NoCards() {
+  useBoardKeys([])
+  return null
+}
+
+function selectFirst(): void {
+  const first = document.querySelector<HTMLElement>('[data-card]')?.dataset.card
+  if (first) selectCard(first)
+}
+
+function MissionControl() {
+  const { sessions, projects } = useEngineState((state) => state)
+  const filter = useBoard(useShallow(({ query, project }) => ({ query, project })))
+  const layout = useBoardLayout((state) => state.layout)
+  const project = projects.some(({ id }) => id === filter.project) ? filter.project : ''
+  const shown = filtered(sessions, projects, filter)
+  const interrupted = sessions.filter(isInterrupted).length
 
   return (
     <>
-      <BoardHeader project={project} onLeaveFilter={selectFirst} />
+      <BoardHeader project={project} />
       {sessions.length === 0 && (
         <EmptyState
           icon={Kanban}
@@ -128,12 +121,12 @@ function MissionControl() {
           <Button onClick={() => setFilter({ query: '', project: '' })}>Show all sessions</Button>
         </EmptyState>
       )}
-      {shown.length > 0 && (
-        <div className="grid min-h-0 flex-1 grid-cols-[1.2fr_1fr_1fr_1fr] px-2.75">
-          {COLUMNS.map((column) => (
-            <BoardColumn key={column} columns={columns} column={column} />
-          ))}
-        </div>
+      {shown.length === 0 ? (
+        <NoCards />
+      ) : layout === 'list' ? (
+        <SessionList columns={arrange(shown)} />
+      ) : (
+        <Columns columns={arrange(shown)} />
       )}
       {interrupted > 0 && (
         <Banner

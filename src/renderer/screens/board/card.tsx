@@ -12,9 +12,9 @@ import {
   Moon,
   Pause,
 } from 'lucide-react'
-import { memo, useEffect, useRef } from 'react'
+import { memo } from 'react'
 import { isOpen } from '../../../shared/pull-request'
-import { columnOf, type Column, type Session } from '../../../shared/session'
+import { awaitsReview, columnOf, type Column, type Session } from '../../../shared/session'
 import { useBoard } from '../../common/board/board-state'
 import { useLinkDragAndDrop } from '../../common/links/drag-and-drop'
 import { openSession } from '../../common/navigation'
@@ -39,6 +39,9 @@ import { DiffSize } from '../../ui/diff-size'
 import { Chip, Key } from '../../ui/text'
 import { Request } from '../../common/sessions/request'
 import { pauseInWords } from '../../../shared/pause'
+import { ReplyBox } from '../../common/changes/reply-box'
+import { UnreadMark } from './unread-mark'
+import { useSelectedFocus } from './use-selected-focus'
 
 /** What the agent is asking, doing or has done. */
 function CardBody({ session }: { session: Session }) {
@@ -55,13 +58,18 @@ function CardBody({ session }: { session: Session }) {
     )
   }
   const isWorking = status === 'running'
-  const reply = finished && !isWorking ? lastReply : null
+  const reply = finished && !isWorking ? (session.closingQuestion ?? lastReply) : null
   const headline = reply ?? summary ?? prompt?.trim().split('\n\n')[0]
   return (
     <>
       {summary && summary !== headline && <p className="line-clamp-2 text-muted">{summary}</p>}
       {headline && (
-        <p className={clsx('line-clamp-3', !isWorking && !finished && 'text-muted')}>
+        <p
+          className={clsx(
+            session.closingQuestion ? 'line-clamp-12' : 'line-clamp-3',
+            !isWorking && !finished && 'text-muted',
+          )}
+        >
           {reply ? <Reply>{reply}</Reply> : headline}
         </p>
       )}
@@ -106,6 +114,8 @@ function SessionTaskChip({ session: { task, projectId } }: { session: Session })
   )
 }
 
+const stopReplying = () => useBoard.setState({ replyingTo: undefined })
+
 interface CardProps {
   session: Session
   /** The column that shows the card. A card under the pointer stays there even when it belongs in another. */
@@ -115,7 +125,8 @@ interface CardProps {
 
 export const Card = memo(function Card({ session, column, isSelected }: CardProps) {
   const { id, name, branch, attention } = session
-  const element = useRef<HTMLElement>(null)
+  const element = useSelectedFocus(isSelected)
+  const isReplying = useBoard((board) => board.replyingTo === id)
   const agent = useAgentLabel(session.agent)
   const project = useEngineState(({ projects }) => projects.find((each) => each.id === session.projectId)?.name)
   const parent = useEngineState((state) => findSession(state, session.parent)?.name)
@@ -133,12 +144,6 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
   const isAsking = attention !== null && !hasFailed(session)
   const home = columnOf(session)
   useLinkDragAndDrop(element, session)
-
-  // A card that changes column is a new element, and takes back the focus the old one dropped.
-  useEffect(() => {
-    if (!isSelected || document.activeElement !== document.body) return
-    element.current?.focus({ preventScroll: useBoard.getState().hold !== null })
-  }, [isSelected])
 
   return (
     <article
@@ -159,6 +164,7 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
         <h3 title={name} className="flex min-w-0 flex-1 font-semibold">
           <SessionName session={session} />
         </h3>
+        <UnreadMark session={session} />
         <IconButton
           icon={Ellipsis}
           label={`Actions for ${name}`}
@@ -175,6 +181,14 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
         </span>
       </p>
       <CardBody session={session} />
+      {awaitsReview(session) && (session.closingQuestion || isReplying) && (
+        <ReplyBox
+          session={session}
+          hint="Reply…"
+          onSent={stopReplying}
+          onLeave={() => (element.current?.focus(), stopReplying())}
+        />
+      )}
       <div className="mt-0.5 flex flex-wrap items-center gap-1.5 empty:hidden">
         {isAsking && !unready && !attention.answerable && (
           <Button small onClick={() => openSession(id)}>

@@ -4,14 +4,14 @@ import { addDroppedProjects, startDemo } from '../../common/projects/project-act
 import { AgentList } from '../../common/sessions/agent-list'
 import { SettingsSection } from '../../ui/setting-rows'
 import { Button } from '../../ui/button'
-import { useFileDrop } from '../../ui/file-drop'
+import { usePathDrop } from '../../ui/file-drop'
 import { Logo } from '../../ui/logo'
 import { Problem } from '../../ui/text'
 import { useWork } from '../../ui/use-work'
 
 export function FirstRun() {
   const demo = useWork()
-  const drop = useFileDrop(addDroppedProjects)
+  const drop = usePathDrop(addDroppedProjects)
   return (
     <div className="flex flex-1 overflow-y-auto" {...drop.target}>
       <div className="m-auto grid w-132 gap-9 p-6">

@@ -9,7 +9,7 @@ import { StatusIcon } from '../../common/sessions/status'
 import { Button, IconButton } from '../../ui/button'
 import { DiffSize } from '../../ui/diff-size'
 import { attempt } from '../../ui/toasts'
-import { useLiveChanges } from './use-live-changes'
+import { useLiveChanges } from '../../common/changes/use-live-changes'
 import { findWorktree, worktreeLabel } from '../../common/worktrees/worktree-state'
 import { unlink } from '../../common/links/link-actions'
 

@@ -8,6 +8,7 @@ import { ActionButton } from '../../common/sessions/action-button'
 import { useShowsPanel } from '../../common/sessions/panel-state'
 import { resume, sessionActions } from '../../common/sessions/session-actions'
 import { hasFailed, whyStopped } from '../../common/sessions/status'
+import { useMarkRead } from '../../common/sessions/use-mark-read'
 import { activeTab, CHANGES_TAB, CONVERSATION_TAB, useBeside, useSessionView } from '../../common/sessions/view-state'
 import { TerminalPane } from '../../common/terminal/terminal-pane'
 import { UnreadyBanner } from '../../common/worktrees/unready-banner'
@@ -20,7 +21,7 @@ import { TabBar } from './tab-bar'
 
 // The editor is large, and the terminal must not wait for it.
 const SidePanel = deferred(async () => (await import('./side-panel')).SidePanel)
-const ChangesView = deferred(async () => (await import('./changes/changes-view')).ChangesView)
+const ChangesView = deferred(async () => (await import('../../common/changes/changes-view')).ChangesView)
 const ConversationView = deferred(async () => (await import('./conversation/conversation-view')).ConversationView)
 const DeletedSession = deferred(async () => (await import('./conversation/deleted-session')).DeletedSession)
 
@@ -55,6 +56,7 @@ function OpenSession({ session }: { session: Session }) {
   const terminal = activeTab(useSessionView(), session)
   const body = useRef<HTMLDivElement>(null)
   useLinkDrop(body, session)
+  useMarkRead(session)
   const showsPanel = useShowsPanel()
   const isAgent = terminal === session.id
   const route = useNavigation((navigation) => navigation.route)

@@ -11,7 +11,7 @@ import { useKb } from '../../common/tasks/use-kb'
 import { useEngineState } from '../../engine/store'
 import { Pending } from '../../ui/layout'
 import { Segments } from '../../ui/segments'
-import { Timeline } from './changes/timeline'
+import { Timeline } from './timeline'
 import { LinksPanel } from './links-panel'
 import { NotesEditor } from './notes-editor'
 

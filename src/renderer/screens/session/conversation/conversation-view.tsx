@@ -1,7 +1,7 @@
 import { useCallback } from 'react'
 import { agentNeedOf, type Session } from '../../../../shared/session'
 import { TextComposer } from '../../../common/messages/composer'
-import { showChanges } from '../../../common/sessions/changes-state'
+import { showChanges } from '../../../common/changes/changes-state'
 import { Request } from '../../../common/sessions/request'
 import { resume } from '../../../common/sessions/session-actions'
 import { selectTab } from '../../../common/sessions/view-state'

@@ -3,11 +3,11 @@ import { languages } from '@codemirror/language-data'
 import { Compartment, type Extension, type Text } from '@codemirror/state'
 import { Decoration, EditorView } from '@codemirror/view'
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
-import type { FileDiff } from '../../../../shared/contract/changes'
-import { attempt } from '../../../ui/toasts'
-import type { DiffLayout } from '../../../common/sessions/changes-state'
+import type { FileDiff, Hunk } from '../../../shared/contract/changes'
+import { attempt } from '../../ui/toasts'
+import type { DiffLayout } from './changes-state'
+import { linesAt, type Lines, type Side } from './commented-lines'
 import { diffEditors, type DiffEditors } from './diff-editors'
-import type { Lines } from './review-draft'
 
 interface DiffViewerProps {
   path: string
@@ -15,6 +15,7 @@ interface DiffViewerProps {
   layout: DiffLayout
   commented: Lines[]
   onComment: (lines: Lines) => void
+  onDiscard?: (hunk: Hunk) => void
 }
 
 const marks = new Compartment()
@@ -46,14 +47,18 @@ function useLanguage(path: string): Extension | undefined {
   return support
 }
 
-export function DiffViewer({ path, file, layout, commented, onComment }: DiffViewerProps) {
+export function DiffViewer({ path, file, layout, commented, onComment, onDiscard }: DiffViewerProps) {
   const scroller = useRef<HTMLDivElement>(null)
   const scrolledTo = useRef(0)
   const editors = useRef<DiffEditors>(null)
   const language = useLanguage(path)
   const { before, after } = file
   const hunks = useEffectEvent(() => file.hunks)
-  const comment = useEffectEvent(onComment)
+  const comment = useEffectEvent((side: Side, first: number, last: number) =>
+    onComment(linesAt(file, side, first, last)),
+  )
+  const discard = useEffectEvent((hunk: Hunk) => onDiscard?.(hunk))
+  const discards = onDiscard !== undefined
 
   // The diff is drawn again only if its content changes, so an edit of another file keeps the caret and the folds.
   useEffect(() => {
@@ -64,7 +69,8 @@ export function DiffViewer({ path, file, layout, commented, onComment }: DiffVie
       layout,
       file: { before, after, hunks: hunks() },
       extension: [language, marks.of([])],
-      onComment: (lines) => comment(lines),
+      onComment: (...lines) => comment(...lines),
+      onDiscard: discards ? (hunk) => discard(hunk) : undefined,
     })
     editors.current = created
     const top = scrolledTo.current
@@ -74,7 +80,7 @@ export function DiffViewer({ path, file, layout, commented, onComment }: DiffVie
       scrolledTo.current = parent.scrollTop
       created.destroy()
     }
-  }, [before, after, layout, language])
+  }, [before, after, layout, language, discards])
 
   useEffect(() => {
     for (const [side, view] of editors.current?.views ?? []) {
@@ -83,5 +89,5 @@ export function DiffViewer({ path, file, layout, commented, onComment }: DiffVie
     }
   })
 
-  return <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto" />
+  return <div ref={scroller} data-diff className="min-h-0 flex-1 overflow-y-auto" />
 }

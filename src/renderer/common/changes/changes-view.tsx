@@ -1,54 +1,40 @@
 import { FileDiff, FileX, Info, SearchX } from 'lucide-react'
-import { useEffect, useMemo, useState } from 'react'
+import { useEffect, useState } from 'react'
 import { useShallow } from 'zustand/react/shallow'
-import type { RepoChanges } from '../../../../shared/contract/changes'
-import { counted } from '../../../../shared/counted'
-import { leftOutInWords } from '../../../../shared/left-out'
-import { diffSizeOf } from '../../../../shared/project'
-import type { Session } from '../../../../shared/session'
-import { useEngineState } from '../../../engine/store'
-import { useAnswer } from '../../../engine/use-answer'
-import { ConflictChips } from '../../../common/sessions/landing-chips'
-import { hasWords } from '../../../common/sessions/search'
-import { Button } from '../../../ui/button'
-import { DiffSize } from '../../../ui/diff-size'
-import { Input } from '../../../ui/fields'
-import { Banner, EmptyState, Loading } from '../../../ui/layout'
-import { Segments } from '../../../ui/segments'
-import { useLiveChanges } from '../use-live-changes'
-import {
-  showChanges,
-  showFile,
-  useChangesLayout,
-  useChangesShown,
-  type DiffLayout,
-} from '../../../common/sessions/changes-state'
+import { counted } from '../../../shared/counted'
+import { leftOutInWords } from '../../../shared/left-out'
+import { diffSizeOf } from '../../../shared/project'
+import type { Session } from '../../../shared/session'
+import { useEngineState } from '../../engine/store'
+import { ConflictChips } from '../sessions/landing-chips'
+import { hasWords } from '../sessions/search'
+import { Button } from '../../ui/button'
+import { DiffSize } from '../../ui/diff-size'
+import { Input } from '../../ui/fields'
+import { Banner, EmptyState, Loading } from '../../ui/layout'
+import { Segments } from '../../ui/segments'
+import { useLiveChanges } from './use-live-changes'
+import { setScope, showFile, useChangesLayout, useChangesShown, type DiffLayout, type Scope } from './changes-state'
 import { Comments } from './comments'
 import { CommitForm } from './commit-form'
-import { FileList, type ListedFile } from './file-list'
+import { FileList } from './file-list'
 import { FileView } from './file-view'
+import { useLastLook, useViewed } from './looks'
+import { useChanges, type ListedFile } from './use-changes'
 
 const LAYOUTS: { value: DiffLayout; label: string }[] = [
   { value: 'unified', label: 'Unified' },
   { value: 'split', label: 'Split' },
 ]
 
-const listed = (repos: RepoChanges[]): ListedFile[] =>
-  repos.flatMap(({ worktreeId, repo, files }, index) =>
-    files.map((file) => ({
-      ...file,
-      worktreeId,
-      label: index === 0 ? file.path : `${repo}/${file.path}`,
-      key: `${worktreeId}/${file.path}`,
-    })),
-  )
-
 function Watched({ worktree }: { worktree: string }) {
   useLiveChanges(worktree)
   return null
 }
 
-function Files({ session, checkpoint, files }: { session: Session; checkpoint?: number; files: ListedFile[] }) {
+function Files({ session, scope, files }: { session: Session; scope: Scope; files: ListedFile[] }) {
+  const layout = useChangesLayout((state) => state.layout)
+  const marks = useViewed(session)
   const [filter, setFilter] = useState('')
   const chosen = useChangesShown((shown) => shown[session.id]?.file)
   const matching = files.filter(({ label }) => hasWords(filter, [label]))
@@ -68,11 +54,16 @@ function Files({ session, checkpoint, files }: { session: Session; checkpoint?: 
           value={filter}
           onChange={({ target }) => setFilter(target.value)}
         />
-        <FileList files={matching} selected={selected} onSelect={(key) => showFile(session.id, key)} />
+        <FileList
+          files={matching}
+          selected={selected}
+          marks={scope.checkpoint || scope.since ? undefined : marks}
+          onSelect={(key) => showFile(session.id, key)}
+        />
       </div>
       <div className="flex min-h-0 min-w-0 flex-1 flex-col">
         {selected ? (
-          <FileView key={selected.key} session={session} checkpoint={checkpoint} file={selected} />
+          <FileView key={selected.key} session={session} scope={scope} file={selected} layout={layout} />
         ) : (
           <EmptyState icon={SearchX} title="No file matches" text="Try fewer letters." />
         )}
@@ -81,28 +72,37 @@ function Files({ session, checkpoint, files }: { session: Session; checkpoint?: 
   )
 }
 
-export function ChangesView({ session }: { session: Session }) {
+interface ChangesViewProps {
+  session: Session
+  /** Given by the review queue, which goes on to the next session then, and does its own committing. */
+  onCommented?: () => void
+}
+
+export function ChangesView({ session, onCommented }: ChangesViewProps) {
   const { id, worktreeId } = session
-  const checkpoint = useChangesShown((shown) => shown[id]?.checkpoint)
+  const scope = useChangesShown(useShallow((shown) => ({ checkpoint: shown[id]?.checkpoint, since: shown[id]?.since })))
+  const { checkpoint, since } = scope
+  const lastLook = useLastLook(session)
+  const { isViewed } = useViewed(session)
   const layout = useChangesLayout((state) => state.layout)
   const group = useEngineState(
     useShallow(({ worktrees }) =>
       worktrees.flatMap((each) => ([each.id, each.includedIn].includes(worktreeId) ? each.id : [])),
     ),
   )
-  const { value: repos, error } = useAnswer(
-    'changes.get',
-    { session: id, checkpoint, watched: true },
-    { outdatedBy: (event) => !checkpoint && event.type === 'changes:changed' && event.worktreeId === worktreeId },
-  )
-  const files = useMemo(() => listed(repos ?? []), [repos])
+  const { repos, files, error } = useChanges(session, scope)
+  const viewed = checkpoint || since ? 0 : files.filter(isViewed).length
   const leftOut = repos?.flatMap((repo) => repo.leftOut) ?? []
-  const scope = checkpoint ? `in checkpoint ${checkpoint}` : `against ${repos?.[0]?.base}`
+  const where = checkpoint
+    ? `in checkpoint ${checkpoint}`
+    : since
+      ? 'since your last look'
+      : `against ${repos?.[0]?.base}`
 
   function body() {
     if (error) return <EmptyState icon={FileX} title="The changes could not be read" text={error} />
     if (!repos) return <Loading>Comparing…</Loading>
-    if (files.length > 0) return <Files session={session} checkpoint={checkpoint} files={files} />
+    if (files.length > 0) return <Files session={session} scope={scope} files={files} />
     const text = checkpoint ? 'Nothing changed since the checkpoint before.' : 'Edits appear here as they are made.'
     return <EmptyState icon={FileDiff} title="No changes" text={text} />
   }
@@ -114,13 +114,21 @@ export function ChangesView({ session }: { session: Session }) {
       ))}
       <div className="flex h-10.5 shrink-0 items-center gap-2 border-b px-3">
         <p className="flex min-w-0 flex-1 items-center gap-2 overflow-hidden text-xs text-muted">
-          <span className="truncate">{repos && `${counted(files.length, 'file')} ${scope}`}</span>
+          <span className="truncate">
+            {repos && `${counted(files.length, 'file')} ${where}${viewed > 0 ? `, ${viewed} viewed` : ''}`}
+          </span>
           {files.length > 0 && <DiffSize {...diffSizeOf(files)} />}
         </p>
-        {checkpoint && (
-          <Button small onClick={() => showChanges(session)}>
+        {checkpoint || since ? (
+          <Button small onClick={() => setScope(session)}>
             All changes
           </Button>
+        ) : (
+          lastLook && (
+            <Button small onClick={() => setScope(session, { since: lastLook })}>
+              Since last look
+            </Button>
+          )
         )}
         <Segments
           label="Diff layout"
@@ -140,8 +148,8 @@ export function ChangesView({ session }: { session: Session }) {
         />
       )}
       {body()}
-      <Comments session={session} />
-      {repos?.some(({ uncommitted }) => uncommitted) && <CommitForm session={session} />}
+      <Comments session={session} onSent={onCommented} />
+      {!onCommented && repos?.some(({ uncommitted }) => uncommitted) && <CommitForm session={session} />}
     </section>
   )
 }

@@ -1,36 +1,20 @@
 import { History, Undo2 } from 'lucide-react'
-import { leftOutInWords } from '../../../../shared/left-out'
-import type { Session } from '../../../../shared/session'
-import { call } from '../../../engine/connection'
-import { useAnswer } from '../../../engine/use-answer'
-import { Reply } from '../../../common/sessions/reply'
-import { Age } from '../../../ui/age'
-import { IconButton } from '../../../ui/button'
-import { DiffSize } from '../../../ui/diff-size'
-import { EmptyState, Loading } from '../../../ui/layout'
-import { LongList } from '../../../ui/long-list'
-import { attempt, toast, withProgress } from '../../../ui/toasts'
-import { setScope, showChanges, useChangesShown } from '../../../common/sessions/changes-state'
-
-async function goBack(session: Session, checkpoint: number): Promise<void> {
-  const going = call('checkpoint.restore', { session: session.id, checkpoint })
-  const { undo, note = '' } = await withProgress('Going back…', going)
-  // Going back does not change a checkpoint's own diff, so the view switches to one that shows the result.
-  setScope(session)
-  if (undo === null) return toast({ text: `No file had to change to go back to checkpoint ${checkpoint}. ${note}` })
-  toast({
-    text: `Went back to checkpoint ${checkpoint}. ${note}`,
-    action: { title: 'Undo', run: () => goBack(session, undo) },
-  })
-}
+import { leftOutInWords } from '../../../shared/left-out'
+import type { Session } from '../../../shared/session'
+import { goBack } from '../../common/changes/going-back'
+import { useCheckpoints } from '../../common/changes/looks'
+import { Reply } from '../../common/sessions/reply'
+import { Age } from '../../ui/age'
+import { IconButton } from '../../ui/button'
+import { DiffSize } from '../../ui/diff-size'
+import { EmptyState, Loading } from '../../ui/layout'
+import { LongList } from '../../ui/long-list'
+import { attempt } from '../../ui/toasts'
+import { showChanges, useChangesShown } from '../../common/changes/changes-state'
 
 export function Timeline({ session }: { session: Session }) {
   const shown = useChangesShown((all) => all[session.id]?.checkpoint)
-  const { value: checkpoints, error } = useAnswer(
-    'checkpoint.list',
-    { session: session.id },
-    { outdatedBy: (event) => event.type === 'checkpoints:changed' && event.worktreeId === session.worktreeId },
-  )
+  const { value: checkpoints, error } = useCheckpoints(session)
   if (error) return <EmptyState icon={History} title="The timeline could not be read" text={error} />
   if (!checkpoints) return <Loading>Loading…</Loading>
   if (checkpoints.length === 0)

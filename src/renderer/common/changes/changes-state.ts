@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import type { Session } from '../../../shared/session'
-import { CHANGES_TAB, selectTab, useBeside } from './view-state'
+import { CHANGES_TAB, selectTab, useBeside } from '../sessions/view-state'
 
 export type DiffLayout = 'unified' | 'split'
 
@@ -11,19 +11,21 @@ export const useChangesLayout = create(
   }),
 )
 
+/** The changes in one checkpoint, or since one. With neither, all changes against the base. */
+export type Scope = { checkpoint?: number; since?: number }
+
 /** What each session's Changes is showing. */
-export const useChangesShown = create<Record<string, { checkpoint?: number; file?: string }>>(() => ({}))
+export const useChangesShown = create<Record<string, Scope & { file?: string }>>(() => ({}))
 
 export function showFile(session: string, file: string): void {
   useChangesShown.setState((shown) => ({ [session]: { ...shown[session], file } }))
 }
 
-/** Chooses the checkpoint whose changes are shown. With none, all changes against the base are shown. */
-export function setScope(session: Pick<Session, 'id'>, checkpoint?: number): void {
-  useChangesShown.setState((shown) => ({ [session.id]: { ...shown[session.id], checkpoint } }))
+export function setScope(session: Pick<Session, 'id'>, scope: Scope = {}): void {
+  useChangesShown.setState((shown) => ({ [session.id]: { file: shown[session.id]?.file, ...scope } }))
 }
 
 export function showChanges(session: Pick<Session, 'id'>, checkpoint?: number): void {
-  setScope(session, checkpoint)
+  setScope(session, { checkpoint })
   if (!useBeside.getState().isBeside) selectTab(session.id, CHANGES_TAB)
 }

@@ -1,31 +1,23 @@
 import { Send, X } from 'lucide-react'
-import type { Session } from '../../../../shared/session'
-import { call } from '../../../engine/connection'
-import { showReceipts } from '../../../common/messages/receipts'
-import { Button, IconButton } from '../../../ui/button'
-import { Problem } from '../../../ui/text'
-import { toast } from '../../../ui/toasts'
-import { useWork } from '../../../ui/use-work'
-import { editComments, placeOf, reviewMessage, useReviewDraft, type Comment } from './review-draft'
+import type { Session } from '../../../shared/session'
+import { Button, IconButton } from '../../ui/button'
+import { Problem } from '../../ui/text'
+import { toast } from '../../ui/toasts'
+import { useWork } from '../../ui/use-work'
+import { editComments, placeOf, sendReview, useReviewDraft, type Comment } from './review-draft'
 
 /** A comment that has just been added takes the focus. */
 function focusIfEmpty(field: HTMLTextAreaElement | null): void {
   if (field?.value === '') field.focus()
 }
 
-export function Comments({ session }: { session: Session }) {
+export function Comments({ session, onSent }: { session: Session; onSent?: () => void }) {
   const { comments } = useReviewDraft(session.id)
   const { busy, problem, start } = useWork()
   if (comments.length === 0) return null
   const written = comments.filter(({ text }) => text.trim())
 
-  async function send(): Promise<void> {
-    if (written.length === 0) return
-    const receipts = await call('message.send', { to: session.id, body: reviewMessage(written) })
-    // Whatever the user typed while the message was being sent stays.
-    editComments(session.id, (now) => now.filter((comment) => !comments.includes(comment)))
-    showReceipts(receipts)
-  }
+  const send = async () => (await sendReview(session)) && onSent?.()
 
   function remove(removed: Comment): void {
     editComments(session.id, (now) => now.filter(({ id }) => id !== removed.id))
