@@ -76,12 +76,14 @@ export function kbHandlers({ db, git, paths, projects, code, sessions, knowledge
 
     'kb.problems': async (_input, { subject }) => (await libraries.at(subject)).allProblems(),
 
-    'kb.create': (input, call) =>
-      editing(call, async (library, edit) => {
+    async 'kb.create'(input, { subject, callerName }) {
+      const library = await libraries.openOrMake(subject)
+      return library.edit(callerName, async (edit) => {
         const { slug } = await create(library, edit, input, highestTask(library).get() ?? 0)
         retireNumber(library, slug)
         return documentOf(library, slug)
-      }),
+      })
+    },
 
     'kb.update': (input, call) =>
       editing(call, async (library, edit) => {

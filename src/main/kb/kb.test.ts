@@ -336,3 +336,14 @@ test('a task follows its session through a restore, a merge in mid-turn and a de
   sennit.git(repo, 'merge', '-q', '--no-edit', tip)
   await becomes(two, { status: 'completed' })
 })
+
+test('the first documents make the knowledge base, and reading makes none', async ({ sennit, repo }) => {
+  for (const name of ['kb.list', 'kb.ready', 'kb.context'])
+    await expect(sennit.call(name, { repo }), name).rejects.toThrow('has no knowledge base')
+  expect(existsSync(join(repo, '.sennit/kb'))).toBe(false)
+
+  const made = await Promise.all(['One', 'Two'].map((title) => sennit.call('kb.create', { repo, type: 'task', title })))
+  expect(made.map(({ slug }) => slug)).toEqual(expect.arrayContaining(['tasks/api-1', 'tasks/api-2']))
+  expect(existsSync(join(repo, '.sennit/kb/AGENTS.md'))).toBe(true)
+  expect(sennit.git(repo, 'status', '--porcelain')).toBe('')
+})

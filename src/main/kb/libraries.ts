@@ -50,7 +50,9 @@ export function createLibraries(dependencies: Dependencies, lifetime: Lifetime) 
     const state = stateAt(repo)
     if (state !== 'present' && !existsSync(repo)) throw missingRepository(repo)
     if (state === 'none')
-      throw new SennitError('not-found', `${repo} has no knowledge base.`, { hint: 'Make one with `sennit kb init`.' })
+      throw new SennitError('not-found', `${repo} has no knowledge base.`, {
+        hint: 'Creating the first document makes one.',
+      })
     if (state === 'vanished') {
       throw new SennitError('not-found', `${placesOf(paths, repo).folder} has vanished, but its history is safe.`, {
         hint: 'Restore it with `sennit kb init`.',
@@ -93,7 +95,7 @@ export function createLibraries(dependencies: Dependencies, lifetime: Lifetime) 
     })
 
   async function openOrMake(repo: string): Promise<Library> {
-    if (stateAt(repo) === 'none') await init(repo)
+    if (stateAt(repo) === 'none' && existsSync(repo)) await init(repo)
     return at(repo)
   }
 
