@@ -114,6 +114,23 @@ test('a mouse drag links a worktree, whose diff and notes then show live', async
   await expect(page.getByRole('region', { name: 'Linked worktrees' }).getByRole('listitem')).toHaveText([/docs/])
 })
 
+test('a link shows at both ends, and a second drop leaves its right to edit', async ({ page, ui, sennit, repo }) => {
+  await Promise.all(['types', 'web'].map((name) => ui.start(repo, name)))
+  await sennit.cli('link', 'web', 'types', '--write')
+  await ui.open()
+  await ui.card('types').dragTo(ui.sidebar.getByTitle('web', { exact: true }))
+  await expect(ui.column('Notices')).toContainText('types is already linked to web.')
+  await ui.openSession('types')
+  const linkedFrom = ui.column('Linked from').getByRole('button')
+  await expect(linkedFrom).toHaveText([/web.*Can edit/])
+  await ui.expectAccessible()
+  await sennit.cli('link', 'web', 'types')
+  await expect(linkedFrom).toHaveText([/web.*Read-only/])
+  await linkedFrom.click()
+  await expect(page.getByRole('heading', { name: 'web', level: 1 })).toBeVisible()
+  await expect(ui.column('Linked from')).toBeHidden()
+})
+
 test('the Messages screen shows my inbox, topics and the store, as text', async ({ page, ui, sennit, repo }) => {
   await ui.start(repo, 'auth', {
     agent: 'shell',

@@ -1,5 +1,5 @@
 import { call } from '../../engine/connection'
-import { engineState } from '../../engine/store'
+import { engineState, findSession } from '../../engine/store'
 import { toast } from '../../ui/toasts'
 import { findWorktree, worktreeLabel } from '../worktrees/worktree-state'
 
@@ -9,6 +9,10 @@ function labelOf(id: string): string {
 }
 
 export async function link(session: string, worktree: string): Promise<void> {
+  const current = findSession(engineState(), session)
+  // Linking again would take a write link's right to edit, and Undo the whole link.
+  if (current?.links.some(({ worktreeId }) => worktreeId === worktree))
+    return toast({ text: `${labelOf(worktree)} is already linked to ${current.name}.` })
   const { name } = await call('link.add', { session, worktree })
   toast({
     text: `${name} can now read ${labelOf(worktree)}.`,

@@ -8,6 +8,7 @@ import { useAnswer } from '../../engine/use-answer'
 import { StatusIcon } from '../../common/sessions/status'
 import { Button, IconButton } from '../../ui/button'
 import { DiffSize } from '../../ui/diff-size'
+import { ROW } from '../../ui/layout'
 import { attempt } from '../../ui/toasts'
 import { useLiveChanges } from '../../common/changes/use-live-changes'
 import { findWorktree, worktreeLabel } from '../../common/worktrees/worktree-state'
@@ -65,6 +66,26 @@ function LinkedWorktree({ session, worktreeId, write }: { session: Session; work
   )
 }
 
+/** The other end of links: the sessions that can read or edit this worktree. */
+function LinkedFrom({ worktree }: { worktree: string }) {
+  const linked = useEngineState((state) => state.sessions).flatMap((session) =>
+    session.links.filter(({ worktreeId }) => worktreeId === worktree).map(({ write }) => ({ session, write })),
+  )
+  if (linked.length === 0) return null
+  return (
+    <section aria-label="Linked from">
+      <h2 className="pb-1 font-semibold">Linked from</h2>
+      {linked.map(({ session, write }) => (
+        <button key={session.id} className={ROW} onClick={() => openSession(session.id)}>
+          <StatusIcon session={session} />
+          <span className="flex-1 truncate">{session.name}</span>
+          <span className="text-xs text-muted">{write ? 'Can edit' : 'Read-only'}</span>
+        </button>
+      ))}
+    </section>
+  )
+}
+
 export function LinksPanel({ session }: { session: Session }) {
   return (
     <section aria-label="Linked worktrees" className="grid grid-cols-1 gap-2 px-3 pt-2.5">
@@ -82,6 +103,7 @@ export function LinksPanel({ session }: { session: Session }) {
       <p className="rounded-lg border border-dashed border-edge py-2 text-center text-xs text-muted">
         Drop a worktree here to link it
       </p>
+      <LinkedFrom worktree={session.worktreeId} />
     </section>
   )
 }
