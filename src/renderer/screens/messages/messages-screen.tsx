@@ -1,5 +1,5 @@
 import { ArrowLeftRight, CheckCheck, Database, Hash, Inbox, Trash2, type LucideIcon } from 'lucide-react'
-import { type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import type { Message } from '../../../shared/contract/messages'
 import { confirmFirst } from '../../common/confirm'
 import { Composer } from '../../common/messages/composer'
@@ -11,7 +11,8 @@ import { useEngineState } from '../../engine/store'
 import { useAnswer } from '../../engine/use-answer'
 import { Button } from '../../ui/button'
 import { useDraft } from '../../ui/drafts'
-import { Select } from '../../ui/fields'
+import { Input, Select } from '../../ui/fields'
+import { focusOnceThere } from '../../ui/focus'
 import { ROW, ScreenHeader, Title } from '../../ui/layout'
 import { LongList } from '../../ui/long-list'
 import { attempt } from '../../ui/toasts'
@@ -50,13 +51,14 @@ function Conversation({ view, upTo }: { view: Exclude<View, 'store'>; upTo: numb
     setChosen(replyTo ? `#${replyTo}` : (fromId ?? ''))
     document.querySelector<HTMLElement>('main textarea')?.focus()
   }
-  if (to && !options.some(({ value }) => value === to))
-    options.push({ value: to, label: to.startsWith('#') ? to : 'A deleted session' })
+  const isListed = !to || options.some(({ value }) => value === to)
+  const isDeleted = !isListed && !to.startsWith('#')
+  if (!isListed) options.push({ value: to, label: isDeleted ? 'A deleted session' : to })
   return (
     <>
       <MessageList
         query={query}
-        empty={view === 'inbox' || view === 'traffic' ? EMPTY[view] : 'This topic is empty.'}
+        empty={view === 'inbox' || view === 'traffic' ? EMPTY[view] : `The first message starts ${view}.`}
         onReply={topic ? undefined : reply}
       />
       {upTo && (
@@ -65,13 +67,38 @@ function Conversation({ view, upTo }: { view: Exclude<View, 'store'>; upTo: numb
         </Button>
       )}
       {(topic ?? to) && (
-        <Composer draftKey={view} address={topic ? { topic } : to.startsWith('#') ? { topic: to.slice(1) } : { to }}>
+        <Composer
+          draftKey={view}
+          refusal={isDeleted ? 'That session was deleted. Restore it from the trash, or choose another.' : undefined}
+          address={topic ? { topic } : to.startsWith('#') ? { topic: to.slice(1) } : { to }}
+        >
           {!topic && (
             <Select aria-label="To" className="max-w-[55%]" value={to} options={options} onChange={setChosen} />
           )}
         </Composer>
       )}
     </>
+  )
+}
+
+/** A topic exists from its first message, so this only opens the place to write that. */
+function NewTopic() {
+  const [name, setName] = useState('')
+  function open(): void {
+    setView(`#${name}`)
+    setName('')
+    focusOnceThere(`[data-view="#${CSS.escape(name)}"] textarea`)
+  }
+  return (
+    <form className="mb-1 grid" onSubmit={(event) => (event.preventDefault(), open())}>
+      <Input
+        required
+        aria-label="New topic"
+        placeholder="New topic…"
+        value={name}
+        onChange={({ target }) => setName(target.value.replace(/^[#\s]+/, '').replaceAll(/\s/g, '-'))}
+      />
+    </form>
   )
 }
 
@@ -120,16 +147,15 @@ export function MessagesScreen() {
           {link('inbox', Inbox, 'Inbox', <UnreadCount />)}
           {link('traffic', ArrowLeftRight, 'To agents')}
           {link('store', Database, 'Store')}
-          {topics.length > 0 && (
-            <p className="mt-3 px-2 py-1 text-[11px] font-semibold tracking-wider text-muted uppercase">Topics</p>
-          )}
+          <p className="mt-3 px-2 py-1 text-[11px] font-semibold tracking-wider text-muted uppercase">Topics</p>
+          <NewTopic />
           <LongList items={topics} keyOf={({ name }) => name} itemHeight={28}>
             {({ name, unread }) =>
               link(`#${name}`, Hash, name, unread > 0 && <span className="ml-auto text-xs text-muted">{unread}</span>)
             }
           </LongList>
         </nav>
-        <div className="flex min-w-0 flex-1 flex-col">
+        <div data-view={view} className="flex min-w-0 flex-1 flex-col">
           {view === 'store' ? <StoreView /> : <Conversation key={`${view} ${upTo}`} view={view} upTo={upTo} />}
         </div>
       </div>

@@ -1,5 +1,6 @@
 import { Database, Trash2 } from 'lucide-react'
 import { useState } from 'react'
+import type { Revision } from '../../../shared/contract/documents'
 import type { SennitEvent } from '../../../shared/events'
 import { formatBytes } from '../../../shared/format-bytes'
 import { call } from '../../engine/connection'
@@ -15,11 +16,13 @@ import { revisionLabel } from '../../common/revision-label'
 
 const SHOWN_CHARACTERS = 200_000
 const isAboutStore = ({ type }: SennitEvent) => type === 'store:changed'
+/** A value that is put back has the version that it had before, so the time tells the two apart. */
+const idOf = ({ at, version }: Revision) => `${at} ${version}`
 
 function Value({ entry }: { entry: { repo?: string; shared: boolean; key: string } }) {
-  const [position, setPosition] = useState('')
-  const { value: log = [] } = useAnswer('store.log', entry)
-  const version = position ? log[Number(position)]?.version : undefined
+  const [chosen, setChosen] = useState('')
+  const { value: log = [] } = useAnswer('store.log', entry, { outdatedBy: isAboutStore })
+  const version = log.find((revision) => idOf(revision) === chosen)?.version
   const { value: stored, error } = useAnswer('store.get', { ...entry, version }, { outdatedBy: isAboutStore })
   async function remove(): Promise<void> {
     const latest = await call('store.get', entry)
@@ -31,7 +34,7 @@ function Value({ entry }: { entry: { repo?: string; shared: boolean; key: string
   }
   const versions = [
     { value: '', label: 'Latest' },
-    ...log.map((revision, index) => ({ value: String(index), label: revisionLabel(revision) })),
+    ...log.map((revision) => ({ value: idOf(revision), label: revisionLabel(revision) })),
   ]
   return (
     <div className="flex min-w-0 flex-1 flex-col">
@@ -39,9 +42,9 @@ function Value({ entry }: { entry: { repo?: string; shared: boolean; key: string
         <Select
           aria-label="Version"
           className="min-w-0 flex-1"
-          value={position}
+          value={chosen}
           options={versions}
-          onChange={setPosition}
+          onChange={setChosen}
         />
         <Button icon={Trash2} aria-label="Remove" onClick={() => attempt(remove)} />
       </div>
