@@ -139,3 +139,39 @@ test('typing goes on through a rename, and a deleted document is found again', a
   await ui.button('New').click()
   await expect(page.getByLabel('Blocked by')).toHaveValue('tasks/keys')
 })
+
+test("a link to a task opens the task, though a session has the task's name", async ({ page, ui, sennit, repo }) => {
+  await sennit.call('kb.create', { repo, type: 'task', title: 'Rotate keys' })
+  await ui.start(repo, 'api-1')
+  await sennit.call('notes.write', { worktree: 'api-1', text: 'See [[api-1]]' })
+  await ui.open()
+  await ui.openSession('api-1')
+  await page.locator('[data-wikilink]').first().click()
+  await expect(page.getByLabel('Title')).toHaveValue('Rotate keys')
+})
+
+/** Runs in the page. The lines that pass through a box, other than at their two ends. */
+function linesThroughBoxes() {
+  const boxes = [...document.querySelectorAll('.react-flow__node')].map((box) => box.getBoundingClientRect())
+  const isInBox = ({ x, y }) => boxes.some((box) => x > box.left && x < box.right && y > box.top && y < box.bottom)
+  return [...document.querySelectorAll('.react-flow__edge')].flatMap((line) => {
+    const path = line.querySelector('path')
+    const points = Array.from({ length: path.getTotalLength() - 20 }, (_, at) => path.getPointAtLength(at + 10))
+    return points.some((point) => isInBox(point.matrixTransform(path.getScreenCTM()))) ? line.ariaLabel : []
+  })
+}
+
+test('the lines of the task graph go around the boxes in their way', async ({ page, ui, sennit, repo }) => {
+  const task = async (title, ...blockedBy) =>
+    (await sennit.call('kb.create', { repo, type: 'task', title, blockedBy })).slug
+  const schema = await task('Schema')
+  const api = await task('API', schema)
+  const docs = await task('Docs', schema)
+  const release = await task('Release', await task('Form', api), schema, api, docs)
+  await sennit.call('kb.update', { repo, slug: api, fields: { parent: release } })
+  await ui.open()
+  await ui.sidebar.getByRole('button', { name: /^Tasks/ }).click()
+  await ui.button('Graph').click()
+  await expect(page.locator('.react-flow__edge')).toHaveCount(8)
+  expect(await page.evaluate(linesThroughBoxes)).toEqual([])
+})

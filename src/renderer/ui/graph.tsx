@@ -97,22 +97,40 @@ function Box({ data, positionAbsoluteX: x, positionAbsoluteY: y }: NodeProps<Nod
   )
 }
 
-/** A line that runs backwards, over the top of both its boxes. */
-function Arch({ sourceX, sourceY, targetX, targetY, label, labelStyle, labelBgStyle, markerEnd, style }: EdgeProps) {
-  const top = Math.min(sourceY, targetY) - BOX.height / 2 - GAP.y / 2
-  const [out, back] = [sourceX + GAP.y, targetX - GAP.y]
-  const path = `M${sourceX},${sourceY} Q${out},${sourceY} ${out},${sourceY - GAP.y} V${top} H${back} V${targetY - GAP.y} Q${back},${targetY} ${targetX},${targetY}`
+/** Where a line crosses a column: the column's left edge, and a height at which it has no box. */
+type Lane = XYPosition
+
+/** The lanes from one box to another. A line that runs backwards also crosses the columns of both its boxes. */
+function lanesBetween(from: XYPosition, to: XYPosition, boxes: XYPosition[]): Lane[] {
+  const step = BOX.width + GAP.x
+  const [first, end, stride] = to.x > from.x ? [from.x + step, to.x, step] : [from.x, to.x - step, -step]
+  const lanes: Lane[] = []
+  for (let x = first, y = from.y + BOX.height / 2; x !== end; x += stride) {
+    const inTheWay = boxes.find((box) => box.x === x && Math.abs(box.y + BOX.height / 2 - y) < (BOX.height + GAP.y) / 2)
+    if (inTheWay) y = inTheWay.y - GAP.y / 2
+    lanes.push({ x, y })
+  }
+  return lanes
+}
+
+/** A line that runs straight along its lanes, and bends only between columns. */
+function Detour({ sourceX, sourceY, targetX, targetY, data, ...edge }: EdgeProps<Edge<{ lanes: Lane[] }>>) {
+  const { label, labelStyle, labelBgStyle, markerEnd, style } = edge
+  const lanes = data?.lanes ?? []
+  const bend = GAP.x / 2
+  const [enter, leave, heading] = targetX > sourceX ? [0, BOX.width, bend] : [BOX.width, 0, -bend]
+  const crossings = lanes.map(
+    ({ x, y }) => `${x + enter - heading},${y} ${x + enter},${y} H${x + leave} C${x + leave + heading},${y}`,
+  )
+  const path = `M${sourceX},${sourceY} C${sourceX + bend},${sourceY} ${crossings.join(' ')} ${targetX - bend},${targetY} ${targetX},${targetY}`
+  const { x = 0, y } = lanes.at(-1) ?? {}
   return (
-    <BaseEdge
-      {...{ path, label, labelStyle, labelBgStyle, markerEnd, style }}
-      labelX={targetX + BOX.width / 2}
-      labelY={top}
-    />
+    <BaseEdge {...{ path, label, labelStyle, labelBgStyle, markerEnd, style }} labelX={x + BOX.width / 2} labelY={y} />
   )
 }
 
 const NODE_TYPES = { box: Box }
-const EDGE_TYPES = { arch: Arch }
+const EDGE_TYPES = { detour: Detour }
 
 /** React Flow fits the graph to the window only once, so this does it again after each resize. */
 function FitOnResize({ options, isOn }: { options: FitViewOptions; isOn: boolean }) {
@@ -137,16 +155,18 @@ export function Graph({ nodes, edges, leastFit }: { nodes: GraphNode[]; edges: G
   const fit = { minZoom: leastFit, maxZoom: 1 }
   const ids = nodes.map(({ id }) => id)
   const positions = positionsOf(ids, edges)
+  const positionOf = (id: string) => positions.get(id) ?? { x: 0, y: 0 }
   const boxes = nodes.map(({ id, content }) => {
-    const position = positions.get(id) ?? { x: 0, y: 0 }
-    return { id, type: 'box', position, ...BOX, measured: BOX, handles: HANDLES, data: { content } }
+    return { id, type: 'box', position: positionOf(id), ...BOX, measured: BOX, handles: HANDLES, data: { content } }
   })
-  const xOf = (id: string) => positions.get(id)?.x ?? 0
+  const corners = [...positions.values()]
+  function routeOf(from: string, to: string) {
+    const lanes = lanesBetween(positionOf(from), positionOf(to), corners)
+    return lanes.length > 0 && { type: 'detour', data: { lanes } }
+  }
   const lines = edges.map(({ from, to, label, description, dashed }): Edge => ({
     id: `${from} ${to} ${label}`,
-    ...(xOf(to) <= xOf(from) && { type: 'arch' }),
-    // Behind the boxes that it passes, a long line would seem to start at one of them.
-    zIndex: xOf(to) - xOf(from) > BOX.width + GAP.x ? 1 : 0,
+    ...routeOf(from, to),
     source: from,
     target: to,
     label,

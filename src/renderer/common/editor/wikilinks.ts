@@ -20,14 +20,14 @@ async function openNamed(name: string): Promise<void> {
   } catch (error) {
     if (!hasCode(error, 'not-found')) throw error
   }
-  toast({ text: `Nothing is called "${name}".` })
-}
-
-/** Opens the session of that name, or else the document of the project in view. */
-export function openWikilink(target: string): void {
-  const name = target.replace(/[|#].*/, '').trim()
   const session = engineState().sessions.find((each) => each.name.toLowerCase() === name.toLowerCase())
   if (session) openSession(session.id)
-  else if (name.startsWith('code:')) toast({ text: `\`${name}\` names code. Agents get it with the task's context.` })
+  else toast({ text: `Nothing is called "${name}".` })
+}
+
+/** Opens the document of the project in view, or else the session of that name. A task's session often has its name. */
+export function openWikilink(target: string): void {
+  const name = target.replace(/[|#].*/, '').trim()
+  if (name.startsWith('code:')) toast({ text: `\`${name}\` names code. Agents get it with the task's context.` })
   else attempt(() => openNamed(name))
 }
