@@ -30,3 +30,16 @@ test('the palette reaches sessions, their actions and settings, which are saved'
   await ui.palette('remove project')
   await expect(page.getByRole('alert')).toContainText('session')
 })
+
+test('Settings takes the focus, however it is opened', async ({ page, ui, repo }) => {
+  await ui.start(repo, 'auth')
+  await ui.open()
+  for (const open of [() => ui.shortcut('Comma'), () => ui.palette('settings'), () => ui.button('Settings').click()]) {
+    await ui.openSession('auth')
+    await expect(ui.terminal).toContainText('is ready')
+    await open()
+    await expect(ui.column('Settings')).toBeFocused()
+    await page.keyboard.press('Tab')
+    await expect(page.getByLabel('Theme')).toBeFocused()
+  }
+})

@@ -1,3 +1,4 @@
+import { useEffect } from 'react'
 import type { Settings } from '../../../shared/settings'
 import { allCommands } from '../../common/commands'
 import { shortcutLabel } from '../../ui/shortcuts'
@@ -5,6 +6,7 @@ import { desktop, isMac } from '../../ui/desktop'
 import { call } from '../../engine/connection'
 import { useEngine, useEngineState } from '../../engine/store'
 import { Select, Switch } from '../../ui/fields'
+import { focusOnceThere } from '../../ui/focus'
 import { ScreenHeader, Title } from '../../ui/layout'
 import { SavedInput } from '../../ui/saved-input'
 import { attempt } from '../../ui/toasts'
@@ -27,7 +29,9 @@ const save = (change: Partial<Settings>) => attempt(() => set(change))
 export function SettingsScreen() {
   const { settings, path } = useEngineState(({ config }) => config)
   const agents = useEngine((store) => store.agents)
-  const section = useNavigation(({ route }) => route.section)
+  const route = useNavigation((navigation) => navigation.route)
+  // The page takes the focus and not its first field, where a stray key would change the theme.
+  useEffect(() => focusOnceThere('section[aria-label=Settings]'), [route])
   const choice = (key: 'theme' | 'defaultAgent', options: { value: string; label: string }[]) => (id: string) => (
     <Select id={id} className="w-52" value={settings[key]} options={options} onChange={(to) => save({ [key]: to })} />
   )
@@ -48,7 +52,7 @@ export function SettingsScreen() {
       <ScreenHeader>
         <Title>Settings</Title>
       </ScreenHeader>
-      <div className="flex-1 overflow-y-auto">
+      <section aria-label="Settings" tabIndex={-1} className="flex-1 overflow-y-auto outline-none">
         <div className="mx-auto grid max-w-2xl gap-6 p-6">
           <SettingsSection title="Appearance">
             <Setting label="Theme">{choice('theme', THEMES)}</Setting>
@@ -94,7 +98,7 @@ export function SettingsScreen() {
             <AgentList />
           </SettingsSection>
           <AllowRules />
-          <Doctor key={section} runAtOnce={section === 'doctor'} />
+          <Doctor key={route.section} runAtOnce={route.section === 'doctor'} />
           <SettingsSection title="Shortcuts">
             {allCommands.map(
               ({ title, key }) =>
@@ -109,7 +113,7 @@ export function SettingsScreen() {
             Saved in <code className="select-text">{path}</code>, where you can also add agents of your own.
           </p>
         </div>
-      </div>
+      </section>
     </>
   )
 }
