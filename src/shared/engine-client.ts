@@ -36,8 +36,8 @@ function refuseOversize(input: unknown): void {
 
 function toSennitError(error: unknown): SennitError {
   if (error instanceof ResponseError && error.code === FAILURE) {
-    const { code, hint }: Failure = error.data
-    return new SennitError(code, error.message, { hint })
+    const { code, ...details }: Failure = error.data
+    return new SennitError(code, error.message, details)
   }
   return new SennitError('engine-unavailable', 'The connection to the engine was lost.', {
     hint: 'Try again; `sennit engine status` shows whether it is running.',

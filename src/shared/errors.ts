@@ -15,15 +15,28 @@ export type ErrorCode =
   | 'cancelled'
   | 'internal'
 
-/** An expected failure: a code for programs, and the cause and the way out in words every interface shows. */
+export interface ErrorDetails {
+  /** The way out. */
+  hint?: string
+  /** The way out as the window words it, with its own buttons and labels, where `hint` names a flag or a command. */
+  windowHint?: string
+  /** The field of the input that is at fault, such as `definition.watch.debounce`. The window names it by its label. */
+  field?: { path: string; problem: string }
+}
+
+/** An expected failure: a code for programs, and the cause and the way out in words. */
 export class SennitError extends Error {
   readonly code: ErrorCode
-  readonly hint: string | undefined
+  readonly hint: ErrorDetails['hint']
+  readonly windowHint: ErrorDetails['windowHint']
+  readonly field: ErrorDetails['field']
 
-  constructor(code: ErrorCode, message: string, options: { hint?: string; cause?: unknown } = {}) {
+  constructor(code: ErrorCode, message: string, options: ErrorDetails & { cause?: unknown } = {}) {
     super(message, { cause: options.cause })
     this.code = code
     this.hint = options.hint
+    this.windowHint = options.windowHint
+    this.field = options.field
   }
 }
 

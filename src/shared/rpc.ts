@@ -6,7 +6,7 @@ import {
   type MessageConnection,
 } from 'vscode-jsonrpc'
 import type { ByteStream } from './connection'
-import type { ErrorCode } from './errors'
+import type { ErrorCode, ErrorDetails } from './errors'
 
 /** The parameters of every request; its method is the operation's name. */
 export interface Call {
@@ -28,9 +28,8 @@ export interface StreamItem {
 }
 
 /** The `data` of a failed call. */
-export interface Failure {
+export interface Failure extends ErrorDetails {
   code: ErrorCode
-  hint?: string
 }
 
 /** The JSON-RPC error code under which a `Failure` travels. */

@@ -93,7 +93,8 @@ export function serveCalls(duplex: Duplex, caller: Caller | SennitError, runOper
       return await run(name, params, call.signal)
     } catch (error) {
       if (!(error instanceof SennitError)) throw error
-      return new ResponseError<Failure>(FAILURE, error.message, { code: error.code, hint: error.hint })
+      const { message, code, hint, windowHint, field } = error
+      return new ResponseError<Failure>(FAILURE, message, { code, hint, windowHint, field })
     } finally {
       calls.delete(call)
     }

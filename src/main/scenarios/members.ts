@@ -10,8 +10,11 @@ type Given = Omit<ValidInput<'scenario.start'>, 'source'>
 export const memberName = ({ scenario }: Definition, scenarioName: string, name: string) =>
   scenario.repeatable ? `${scenarioName}-${name}` : name
 
-function missing(what: string, option: string, name: string): never {
-  throw new SennitError('invalid-input', `${name} needs ${what}.`, { hint: `Give it with ${option}.` })
+function missing(what: string, option: string, windowHint: string, name: string): never {
+  throw new SennitError('invalid-input', `${name} needs ${what}.`, {
+    hint: `Give it with ${option}.`,
+    windowHint,
+  })
 }
 
 /** Gives a definition's members their final names and tasks, and the ids that their sessions will have. */
@@ -20,8 +23,9 @@ export function membersOf(definition: Definition, scenarioName: string, given: G
   const goal = given.goal?.trim() || scenario.goal
   const values: Record<string, () => string> = {
     scenario: () => scenarioName,
-    goal: () => goal ?? missing('a goal', '--goal', scenario.name),
-    session: () => given.session ?? missing('a session to look at', '--session', scenario.name),
+    goal: () => goal ?? missing('a goal', '--goal', 'Give it under Goal.', scenario.name),
+    session: () =>
+      given.session ?? missing('a session to look at', '--session', 'Name that session in the file.', scenario.name),
   }
   // The text is filled in one pass, so a placeholder inside a goal stays as written, as do any other braces.
   const fill = (text?: string) =>

@@ -62,7 +62,11 @@ export function createScenarios(
   async function checkedRepo({ repo, base, mirror, no_repo }: Member, caller: Caller) {
     if (mirror || no_repo) return undefined
     const reference = repo ?? sessions.byId(caller.session ?? '')?.repo ?? caller.cwd
-    if (!reference) throw new SennitError('invalid-input', 'It has no repository.', { hint: 'Give one with --repo.' })
+    if (!reference)
+      throw new SennitError('invalid-input', 'It has no repository.', {
+        hint: 'Give one with --repo.',
+        windowHint: 'Add a project first.',
+      })
     const path = await projects.locate(reference)
     if (caller.kind === 'agent' && !projects.at(path) && !repoConfig(config, path)) throw notAddedByAPerson(path)
     if (base) await worktrees.bases.fetch(path, { branches: [base], isHurried: true })

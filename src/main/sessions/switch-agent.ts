@@ -19,6 +19,7 @@ export async function handoverFrom(
   if (from.isShell || to.isShell) {
     throw new SennitError('invalid-input', 'A shell can neither take over nor hand over a conversation.', {
       hint: `Start another session in the same worktree with \`sennit new NAME --worktree ${from.name}\`.`,
+      windowHint: 'Start another session there with Existing worktree.',
     })
   }
   const worded = await Promise.all(

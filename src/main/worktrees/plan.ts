@@ -64,6 +64,7 @@ async function checkBranch(git: Git, repo: string, branch: string): Promise<void
   if (holder) {
     throw new SennitError('conflict', `${branch} is checked out in ${holder.path}.`, {
       hint: `Join it with --worktree ${branch}, or pick another --branch.`,
+      windowHint: 'Choose another branch, or start a session there with Existing worktree.',
     })
   }
 }

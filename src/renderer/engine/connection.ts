@@ -7,12 +7,13 @@ import { useEngine } from './store'
 import { currentToken, fallBackToStoredToken, keepLastingToken } from './token'
 import { openStream } from './transport'
 import { announceChanges } from './changes'
+import { inWindowWords } from './window-words'
 
 let client: EngineClient | undefined
 let startRequested = false
 
 export const call: EngineClient['call'] = async (name, input, options) => {
-  if (client) return client.call(name, input, options)
+  if (client) return client.call(name, input, options).catch((error: unknown) => Promise.reject(inWindowWords(error)))
   throw new SennitError('engine-unavailable', 'The engine is not running.', { hint: 'Try again once it is back.' })
 }
 

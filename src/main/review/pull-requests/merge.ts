@@ -118,6 +118,7 @@ export function createMerger(
         hint: canWait(status)
           ? 'Add --auto to have GitHub merge it once its requirements are met, or --anyway to merge it as it is.'
           : `Auto-merge waits only for what the rules of ${pullRequest.base} require. Merge it later, or add --anyway.`,
+        windowHint: 'Close this and choose Merge again, to see what is possible now.',
       })
     }
     return gh.mutate(target.host, hasQueue ? 'enqueuePullRequest' : 'mergePullRequest', withMethod)

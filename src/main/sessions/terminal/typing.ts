@@ -53,6 +53,7 @@ function refuseUnlessAtPrompt({ name, status }: SessionRecord): void {
   if (status === 'waiting') {
     throw new SennitError('conflict', `${name} is waiting for an answer, and Enter alone could approve something.`, {
       hint: 'Answer it in its terminal, or send single keys with --no-newline.',
+      windowHint: 'Answer it in its terminal.',
     })
   }
 }
@@ -114,6 +115,7 @@ export function createTyping({ events, store, terminals, agents, monitor, briefi
     const { name } = store.get(id)
     throw new SennitError('conflict', `${name} does not show its input box, and Enter could pick from a menu.`, {
       hint: 'Close the menu in its terminal, or send single keys with --no-newline.',
+      windowHint: 'Close the menu in its terminal.',
     })
   }
 
