@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { CONFIG, expect, test } from './window'
 
@@ -19,7 +19,7 @@ test('a trigger made in the window is saved and runs', async ({ page, ui, sennit
   await page.getByRole('textbox', { name: 'Command' }).fill('echo "<b>passed</b> in" {session_name}')
   await field('Debounce').fill('soon')
   await page.keyboard.press('Enter')
-  await expect(page.getByRole('alert')).toContainText('A duration reads')
+  await expect(page.getByRole('alert')).toHaveText(/^Debounce: A duration reads/)
   await ui.expectAccessible()
   await field('Debounce').fill('5s')
   await page.keyboard.press('Enter')
@@ -76,4 +76,56 @@ test('a ready scenario starts, stops, resumes and is deleted in the window', asy
   await ui.button('Delete', page.getByRole('dialog')).click()
   await expect(started).toBeHidden()
   await expect(ui.sidebar.getByTitle('auth', { exact: true })).toBeVisible()
+})
+
+test("an event's trigger runs in its project, for the session that is chosen", async ({ page, ui, sennit, repo }) => {
+  const field = (name) => page.getByLabel(name, { exact: true })
+  const site = sennit.repo('site')
+  await Promise.all(['auth', 'billing'].map((name) => ui.start(repo, name)))
+  await ui.open()
+  await ui.button('Automations', ui.sidebar).click()
+  await page.getByRole('button', { name: 'Create a trigger' }).click()
+  await field('Name').fill('publish')
+  await page.getByRole('textbox', { name: 'Command' }).fill('echo {session_name} in "$PWD"')
+  await expect(field('In the project')).toBeHidden()
+  await field('Kind of source').selectOption('event')
+  await field('In the project').fill('nowhere')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('alert')).toHaveText('In the project: There is no project or folder called "nowhere".')
+  await field('In the project').fill(site)
+  await page.keyboard.press('Enter')
+
+  await ui.button('Run now').click()
+  await page.getByRole('combobox', { name: 'Search sessions' }).fill('bill')
+  await ui.expectAccessible()
+  await page.keyboard.press('Enter')
+  await expect(ui.column('Runs')).toContainText(`billing in ${site}`)
+})
+
+test("the window's errors name its labels, and the CLI's its flags", async ({ page, ui, sennit, repo }) => {
+  const field = (name) => page.getByLabel(name, { exact: true })
+  const file = join(sennit.root, 'team.toml')
+  writeFileSync(file, 'version = 1\n[scenario]\nname = "team"\n[[sessions]]\nname = "lead"\ntask = "{goal}"\n')
+  expect((await sennit.run(['scenario', 'start', file], { cwd: repo })).stderr).toContain('Give it with --goal.')
+  await ui.start(repo, 'auth')
+  await ui.open()
+  await ui.palette('Scenarios')
+  await ui.button('Start from a file').click()
+  await field('File').fill(file)
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('alert')).toHaveText('team needs a goal. Give it under Goal.')
+  await page.keyboard.press('Escape')
+
+  await ui.button('Triggers').click()
+  await page.getByRole('button', { name: 'Create a trigger' }).click()
+  await field('Name').fill('nightly')
+  await page.getByRole('textbox', { name: 'Command' }).fill('true')
+  await field('Kind of source').selectOption('schedule')
+  await field('Or every').fill('often')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('alert')).toHaveText(/^Or every: A duration reads/)
+  await field('Or every').fill('1h')
+  await field('Time zone').fill('Mars')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('alert')).toHaveText(/^Time zone: Unknown time zone/)
 })

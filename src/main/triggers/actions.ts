@@ -58,10 +58,12 @@ export function createActions(needs: ActionNeeds, causes: Causes) {
     const variables = Object.fromEntries(Object.entries(values).map(([name, value]) => [variableOf(name), value]))
     // A name that starts with a dash must not be read as an option.
     const names = files.slice(0, MOST_FILES_AS_ARGUMENTS).map((file) => file.replace(/^-/, './-'))
+    // A watch's files are named from its session's worktree, so its command runs there whatever `repo` says.
+    const worktree = trigger.action.repo && !trigger.watch ? undefined : session?.worktreePath
     const program = {
       command: await scriptShell(environment),
       args: ['-ec', '--', asShellScript(text), trigger.name, ...names],
-      cwd: session?.worktreePath ?? (await repoOf(trigger, firing)) ?? homedir(),
+      cwd: worktree ?? (await repoOf(trigger, firing)) ?? homedir(),
       env: await environment.forChild({ ...(session && (await sessionVariables(setup, session))), ...variables }),
     }
     const { succeeded, how, tail } = await runToEnd(program, { mark, timeoutMs: durationMs(timeout) })

@@ -40,7 +40,10 @@ function* templateMistakes(path: string[], text: string | undefined, isStrict: b
   }
 }
 
-function* mistakesOf({ watch, schedule, event, action }: Trigger): Generator<Mistake> {
+export function* mistakesAmong(
+  others: Trigger[],
+  { name, watch, schedule, event, action }: Trigger,
+): Generator<Mistake> {
   if ([watch, schedule, event].filter(Boolean).length !== 1)
     yield [[], 'A trigger has one source: watch, schedule or event']
   if (watch && !watch.repo && !watch.role) yield [['watch'], 'Set repo or role']
@@ -57,15 +60,14 @@ function* mistakesOf({ watch, schedule, event, action }: Trigger): Generator<Mis
   for (const key of ['command', 'prompt', 'body'] as const) yield* templateMistakes(['action', key], action[key], false)
   for (const [key, text] of Object.entries({ inbox, topic, store }))
     yield* templateMistakes(['action', 'deliver', key], text, true)
+  if (others.some((other) => other.name.toLowerCase() === name.toLowerCase()))
+    yield [['name'], 'Another trigger has this name']
 }
 
 /** Finds the mistakes in triggers that the config's schema cannot express. */
 export const checkTriggers: ConfigCheck = ({ trigger: triggers }, context) => {
   for (const [index, trigger] of triggers.entries()) {
-    const mistakes = [...mistakesOf(trigger)]
-    if (triggers.findIndex(({ name }) => name.toLowerCase() === trigger.name.toLowerCase()) < index)
-      mistakes.push([['name'], 'Another trigger has this name'])
-    for (const [path, message] of mistakes)
+    for (const [path, message] of mistakesAmong(triggers.slice(0, index), trigger))
       context.addIssue({ code: 'custom', path: ['trigger', index, ...path], message })
   }
 }

@@ -4,14 +4,25 @@ import type { Handlers } from '../platform/handlers'
 import { didYouMean } from '../platform/nearest'
 import type { Platform } from '../platform/platform'
 import type { Sessions } from '../sessions/sessions'
+import type { Projects } from '../worktrees/projects'
+import { mistakesAmong } from './checks'
 import { withTrigger } from './config-edit'
 import { publicRun } from './runs'
 import type { Triggers } from './triggers'
 
+function invalid(keys: string[], problem: string): SennitError {
+  const path = ['definition', ...keys].join('.')
+  return new SennitError('invalid-input', `Invalid ${path}: ${problem}`, { field: { path, problem } })
+}
+
 export function triggersHandlers(
-  needs: Pick<Platform, 'config'> & { sessions: Pick<Sessions, 'get'>; triggers: Triggers },
+  needs: Pick<Platform, 'config'> & {
+    projects: Pick<Projects, 'locate'>
+    sessions: Pick<Sessions, 'get'>
+    triggers: Triggers
+  },
 ) {
-  const { config, sessions, triggers } = needs
+  const { config, projects, sessions, triggers } = needs
 
   function named(name: string): Trigger {
     const trigger = triggers.find(name)
@@ -21,6 +32,17 @@ export function triggersHandlers(
     throw new SennitError('not-found', `There is no trigger called "${name}".`, {
       hint: problem ?? didYouMean(name, names, `Triggers are defined in ${path}.`),
     })
+  }
+
+  /** A project that the trigger already named is let through, so that one that has gone blocks no edit and no Undo. */
+  async function refuseUnknownProjects(trigger: Trigger, earlier: Trigger | undefined): Promise<void> {
+    for (const table of ['watch', 'event', 'action'] as const) {
+      const repo = trigger[table]?.repo
+      if (!repo || repo === earlier?.[table]?.repo) continue
+      await projects.locate(repo).catch((error: unknown) => {
+        throw error instanceof SennitError ? invalid([table, 'repo'], error.message) : error
+      })
+    }
   }
 
   function write(before: Trigger | undefined, after: Trigger | undefined): void {
@@ -51,18 +73,26 @@ export function triggersHandlers(
       return triggers.statusOf(named(trigger))
     },
 
-    'trigger.save'({ definition, replace }) {
+    async 'trigger.save'({ definition, replace }) {
+      await refuseUnknownProjects(
+        definition,
+        replace ? named(replace) : triggers.runs.stateOf(definition.name).removedAs,
+      )
       const before = replace ? named(replace) : undefined
+      const [mistake] = mistakesAmong(
+        triggers.all().filter((each) => each !== before),
+        definition,
+      )
+      if (mistake) throw invalid(...mistake)
       write(before, definition)
-      if (before && before.name !== definition.name)
-        triggers.setPaused(definition.name, triggers.statusOf(before).paused)
+      triggers.noteSaved(definition.name, before?.name)
       return triggers.statusOf(named(definition.name))
     },
 
     'trigger.remove'({ trigger }) {
       const before = named(trigger)
       write(before, undefined)
-      // A later trigger of the same name starts afresh.
+      // If it is put back, it does not make up for what fell due meanwhile.
       triggers.setPaused(before.name, false)
       return before
     },

@@ -1,4 +1,5 @@
 import type { TriggerRun } from '../../shared/contract/triggers'
+import type { Trigger } from '../../shared/trigger-schema'
 import type { Platform } from '../platform/platform'
 import { newId } from '../platform/ids'
 import { records } from '../platform/records'
@@ -17,6 +18,8 @@ interface TriggerState {
   starts?: number[]
   /** Its definition when the user was last told that its own command sets it off. */
   reportedAsLoop?: string
+  /** Its definition when it last left the config. */
+  removedAs?: Trigger
 }
 
 export type StoredRun = TriggerRun & {
@@ -39,11 +42,16 @@ export function createRuns({ db, events }: Pick<Platform, 'db' | 'events'>) {
   const prune = db.prepare(
     `DELETE FROM trigger_runs WHERE state != 'running' AND id IN (SELECT id FROM trigger_runs WHERE trigger = ? ORDER BY id DESC LIMIT -1 OFFSET ${KEPT_RUNS})`,
   )
+  const move = db.prepare('UPDATE trigger_runs SET trigger = ? WHERE trigger = ?')
+  const erase = db.prepare("DELETE FROM trigger_runs WHERE state != 'running' AND trigger = ?")
   const select = (rest: string) => {
-    const statement = db.prepare<unknown[], { id: number; data: string }>(`SELECT id, data FROM trigger_runs ${rest}`)
+    const statement = db.prepare<unknown[], { id: number; trigger: string; data: string }>(
+      `SELECT id, trigger, data FROM trigger_runs ${rest}`,
+    )
     return (...values: unknown[]) =>
-      statement.all(...values).map(({ id, data }): StoredRun => ({ ...JSON.parse(data), id }))
+      statement.all(...values).map(({ data, ...columns }): StoredRun => ({ ...JSON.parse(data), ...columns }))
   }
+  const byId = select('WHERE id = ?')
   const announce = (trigger: string, write?: () => void) => events.commit({ type: 'trigger:changed', trigger }, write)
   const stateOf = (name: string): TriggerState => states.get(name) ?? { id: name }
 
@@ -54,6 +62,16 @@ export function createRuns({ db, events }: Pick<Platform, 'db' | 'events'>) {
       announce(name, () => states.put({ ...stateOf(name), ...changes })),
     latest: select('WHERE trigger = ? ORDER BY id DESC LIMIT ?'),
     unfinished: select("WHERE state = 'running'"),
+    forget: (name: string) => announce(name, () => (erase.run(name), states.delete(name))),
+
+    rename(from: string, to: string): void {
+      const state = states.get(from)
+      announce(to, () => {
+        move.run(to, from)
+        if (state) states.put({ ...state, id: to })
+        states.delete(from)
+      })
+    },
 
     /** Stores a firing until it has a run, so that a restart does not lose it. */
     keep(this: void, { trigger, firing }: NamedFiring): NamedFiring {
@@ -80,6 +98,10 @@ export function createRuns({ db, events }: Pick<Platform, 'db' | 'events'>) {
       return run
     },
 
-    save: (run: StoredRun) => (announce(run.trigger, () => update.run(JSON.stringify(run), run.id)), run),
+    save(run: StoredRun): StoredRun {
+      // Its trigger may have been renamed while it ran.
+      announce(byId(run.id)[0]?.trigger ?? run.trigger, () => update.run(JSON.stringify(run), run.id))
+      return run
+    },
   }
 }

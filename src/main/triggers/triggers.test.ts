@@ -193,7 +193,9 @@ const COMMENTED =
 
 test('a trigger is saved with the comments kept, and a file that cannot be edited is left alone', async ({
   sennit,
+  repo,
 }) => {
+  await sennit.call('project.add', { path: repo })
   sennit.config(COMMENTED)
   const definition = {
     name: 'a',
@@ -292,4 +294,41 @@ test('a command that feeds itself is stopped while its agent works', async ({ se
   await sennit.reaches('a', { status: 'running' })
   writeFiles(a.worktreePath, { 'own.log': '' })
   await until(async () => /Each run changes own.log/.test((await runsOf(sennit, 'log')).at(-1).output))
+})
+
+const hourly = (name, command = 'true') => ({ name, schedule: { every: '1h' }, action: { type: 'command', command } })
+
+test('a history follows its trigger through a rename and Undo, and no other trigger gets it', async ({ sennit }) => {
+  const editFile = (from, to) => sennit.config(readFileSync(sennit.paths.config, 'utf8').replace(from, to))
+  await sennit.call('trigger.save', { definition: hourly('a') })
+  await sennit.call('trigger.run', { trigger: 'a' })
+  await sennit.call('trigger.pause', { trigger: 'a', paused: true })
+  for (const [replace, name] of [
+    ['a', 'b'],
+    ['b', 'c'],
+  ]) {
+    const renamed = await sennit.call('trigger.save', { definition: hourly(name, 'echo new'), replace })
+    expect(renamed).toMatchObject({ paused: true, lastRun: { trigger: name } })
+  }
+  editFile('"c"', '"d"')
+  expect(await ended(sennit, 'd', 1)).toMatchObject([{ trigger: 'd' }])
+
+  await sennit.call('trigger.save', { definition: await sennit.call('trigger.remove', { trigger: 'd' }) })
+  expect(await runsOf(sennit, 'd')).toHaveLength(1)
+  await sennit.call('trigger.remove', { trigger: 'd' })
+  for (const name of ['a', 'd'])
+    expect(await sennit.call('trigger.save', { definition: hourly(name) })).toMatchObject({
+      paused: false,
+      lastRun: null,
+    })
+})
+
+test('a project that does not exist is refused, unless the trigger already named it', async ({ sennit }) => {
+  sennit.config('[[trigger]]\nname = "a"\nwatch = { repo = "gone" }\naction = { type = "command", command = "true" }')
+  const definition = await sennit.call('trigger.remove', { trigger: 'a' })
+  await sennit.call('trigger.save', { definition })
+  await sennit.call('trigger.save', { definition: { ...definition, name: 'b' }, replace: 'a' })
+  await expect(sennit.call('trigger.save', { definition: { ...definition, name: 'c' } })).rejects.toThrow(
+    'Invalid definition.watch.repo: There is no project or folder called "gone".',
+  )
 })

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { TriggerStatus } from '../../shared/contract/triggers'
 import type { SennitEvent } from '../../shared/events'
 import { isPresent, type Session } from '../../shared/session'
@@ -25,6 +26,9 @@ const LONGEST_TIMER_MS = 60_000
 const hasRole = (role: string | undefined, session: Session | undefined) =>
   !role || role.toLowerCase() === session?.origin?.role?.toLowerCase()
 
+const notIn = (others: Trigger[], triggers: Trigger[]) =>
+  triggers.filter(({ name }) => !others.some((other) => other.name === name))
+
 export type Triggers = ReturnType<typeof createTriggers>
 
 /** Fires config.toml's triggers from their watches, schedules and events, following the file and the sessions. */
@@ -46,6 +50,8 @@ export function createTriggers(
    * the position of `events.consume`, it commits with the firings, so that no event fires a trigger twice.
    */
   const lastEvent = remembered<number | null>(db, 'trigger-last-event')
+  /** The triggers of the config as it was last seen. */
+  const lastSeen = remembered<Trigger[]>(db, 'triggers-last-seen')
   const active = () => all().filter(({ name }) => !runs.stateOf(name).paused)
   const bind = (trigger: Trigger, session: Session) =>
     bindWatch({ ...needs, runs, runner, loops, missedSaves, lifetime }, trigger, session)
@@ -165,7 +171,27 @@ export function createTriggers(
     return { cause: `${event.slug} is ${status}`, repo, session, task: event.slug, status, chain }
   }
 
+  /**
+   * Runs and state are stored by name, so they are dropped when another trigger takes that name. A trigger keeps them
+   * if only its name has changed, or if it comes back as it was, as after Undo.
+   */
+  function followNames(): void {
+    const now = config.lastGood()?.trigger
+    const before = lastSeen.get()
+    if (!now || isDeepStrictEqual(now, before)) return
+    const removed = notIn(now, before ?? now)
+    for (const trigger of removed) runs.setState(trigger.name, { removedAs: trigger })
+    for (const trigger of notIn(before ?? now, now)) {
+      const { name } = trigger
+      if (!isDeepStrictEqual(runs.stateOf(name).removedAs, trigger)) runs.forget(name)
+      const renamed = removed.find((each) => isDeepStrictEqual({ ...each, name }, trigger))
+      if (renamed) runs.rename(renamed.name, name)
+    }
+    lastSeen.set(now)
+  }
+
   function rearm(): void {
+    writeInBackground('Following the names of triggers', followNames)
     tick()
     rebind()
   }
@@ -212,6 +238,13 @@ export function createTriggers(
     runner,
     causes,
     boundSessions,
+
+    /** Takes in a trigger that has just been saved, without waiting for the config's event. */
+    noteSaved(name: string, formerName = name): void {
+      followNames()
+      if (formerName !== name) runs.rename(formerName, name)
+      rearm()
+    },
 
     /** What fell due during a pause is not made up for. */
     setPaused(name: string, paused: boolean): void {

@@ -1,14 +1,27 @@
 import { Pause, Pencil, Play, Trash2 } from 'lucide-react'
 import type { TriggerStatus } from '../../../shared/contract/triggers'
+import { hasCode } from '../../../shared/errors'
 import type { SennitEvent } from '../../../shared/events'
 import { call } from '../../engine/connection'
 import { useAnswer } from '../../engine/use-answer'
 import { toast } from '../../ui/toasts'
 import { editTrigger, openTrigger } from '../../common/automations/automations-state'
+import { openDialog } from '../../common/navigation'
 
 const isAboutTriggers = ({ type }: SennitEvent) => type === 'trigger:changed' || type === 'config:changed'
 
 export const useTriggers = () => useAnswer('trigger.list', {}, { outdatedBy: isAboutTriggers })
+
+/** If the engine finds no session to run it for, the user chooses one. */
+async function runNow(trigger: string): Promise<void> {
+  openTrigger(trigger)
+  try {
+    await call('trigger.run', { trigger })
+  } catch (error) {
+    if (!hasCode(error, 'not-found')) throw error
+    openDialog('triggers', trigger)
+  }
+}
 
 async function remove({ name, paused }: TriggerStatus): Promise<void> {
   const definition = await call('trigger.remove', { trigger: name })
@@ -28,7 +41,7 @@ export function triggerActions(status: TriggerStatus) {
       title: 'Run now',
       icon: Play,
       plainKey: 'r',
-      run: () => (openTrigger(trigger), call('trigger.run', { trigger })),
+      run: () => runNow(trigger),
     },
     {
       title: paused ? 'Resume' : 'Pause',

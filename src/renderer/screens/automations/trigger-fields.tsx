@@ -13,12 +13,14 @@ type KeyFor<Table, Value> = keyof Table &
 const AREA = 'field-sizing-content min-h-7.5 resize-none rounded-md border border-edge bg-canvas px-2.5 py-1.5'
 
 /** Fields for the keys of one TOML table. An emptied field takes its key out. */
-function tableFields<Table extends object>(table: Table, onChange: (table: Table) => void) {
+function tableFields<Table extends object>(path: string, table: Table, onChange: (table: Table) => void) {
+  const nameOf = (key: keyof Table) => `definition.${path}.${String(key)}`
   const set = (key: keyof Table, value: unknown) => onChange({ ...table, [key]: value === '' ? undefined : value })
   const textOf = (key: keyof Table) => String(table[key] ?? '')
   return {
     line: (key: KeyFor<Table, string>, label: string, placeholder?: string, more?: Partial<TextFieldProps>) => (
       <TextField
+        name={nameOf(key)}
         label={label}
         placeholder={placeholder}
         value={textOf(key)}
@@ -30,6 +32,7 @@ function tableFields<Table extends object>(table: Table, onChange: (table: Table
       <div className="col-span-full">
         <Field label={label}>
           <textarea
+            name={nameOf(key)}
             spellCheck={false}
             className={`${AREA} font-mono text-xs leading-4.5`}
             placeholder={placeholder}
@@ -44,6 +47,7 @@ function tableFields<Table extends object>(table: Table, onChange: (table: Table
     globs: (key: keyof Table, globs: string | string[] | undefined, label: string, placeholder: string) => (
       <Field label={label}>
         <textarea
+          name={nameOf(key)}
           spellCheck={false}
           className={`${AREA} leading-4`}
           placeholder={placeholder}
@@ -73,7 +77,7 @@ const ZONES = Intl.supportedValuesOf('timeZone')
 const projectPaths = () => ({ suggestions: engineState().projects.map(({ path }) => path) })
 
 export function WatchFields({ draft: { watch }, change }: Props) {
-  const { line, globs } = tableFields(watch, (table) => change({ watch: table }))
+  const { line, globs } = tableFields('watch', watch, (table) => change({ watch: table }))
   return (
     <>
       {line('repo', 'Sessions of the project', 'Such as ~/Code/api', { ...projectPaths(), required: !watch.role })}
@@ -86,7 +90,7 @@ export function WatchFields({ draft: { watch }, change }: Props) {
 }
 
 export function ScheduleFields({ draft: { schedule }, change }: Props) {
-  const { line } = tableFields(schedule, (table) => change({ schedule: table }))
+  const { line } = tableFields('schedule', schedule, (table) => change({ schedule: table }))
   return (
     <>
       {line('cron', 'Cron', 'Such as 0 9 * * 1-5', { required: !schedule.every })}
@@ -98,7 +102,7 @@ export function ScheduleFields({ draft: { schedule }, change }: Props) {
 }
 
 export function EventFields({ draft: { event }, change }: Props) {
-  const { line, choice } = tableFields(event, (table) => change({ event: table }))
+  const { line, choice } = tableFields('event', event, (table) => change({ event: table }))
   const statuses = NEWS_STATUSES[event.on]
   return (
     <>
@@ -117,11 +121,12 @@ export function EventFields({ draft: { event }, change }: Props) {
 
 export function ActionFields({ draft, change }: Props) {
   const { type } = draft
-  const { line, text, choice } = tableFields<Action>(actionOf(draft), (action) =>
+  const { line, text, choice } = tableFields<Action>('action', actionOf(draft), (action) =>
     change({ actions: { ...draft.actions, [type]: action } }),
   )
   const agents = useEngine((store) => store.agents)
   const required = { required: true }
+  const staysInWorktree = type === 'command' && draft.source === 'watch'
   const startsAgents = type === 'session' || type === 'scenario'
   return (
     <>
@@ -130,7 +135,8 @@ export function ActionFields({ draft, change }: Props) {
       {type === 'session' && text('prompt', 'Prompt', 'Review the changes in {changed_files}', required)}
       {type === 'scenario' && line('scenario', 'Scenario', "A file, or a ready one's name", required)}
       {type === 'scenario' && text('prompt', 'Goal', "The scenario's own")}
-      {line('repo', 'In the project', draft.source === 'schedule' ? 'None' : "The session's", projectPaths())}
+      {!staysInWorktree &&
+        line('repo', 'In the project', draft.source === 'schedule' ? 'None' : "The session's", projectPaths())}
       {type === 'command' && line('timeout', 'Time-out', '10m')}
       {startsAgents && line('agent', 'Agent', 'The default agent', { suggestions: agents?.map(({ name }) => name) })}
       {type === 'session' && line('model', 'Model', "Agent's default")}
@@ -150,7 +156,7 @@ export function ActionFields({ draft, change }: Props) {
 }
 
 export function DeliveryFields({ draft: { deliver }, change }: Props) {
-  const { line, choice } = tableFields(deliver, (table) => change({ deliver: table }))
+  const { line, choice } = tableFields('action.deliver', deliver, (table) => change({ deliver: table }))
   return (
     <>
       {line('inbox', 'Inbox', 'user, or {session_name}')}
@@ -166,7 +172,7 @@ export function DeliveryFields({ draft: { deliver }, change }: Props) {
 }
 
 export function PolicyFields({ draft: { policy, source }, change }: Props) {
-  const { line, choice } = tableFields(policy, (table) => change({ policy: table }))
+  const { line, choice } = tableFields('policy', policy, (table) => change({ policy: table }))
   return (
     <>
       {choice('overlap', 'While the last run goes on', [
