@@ -15,17 +15,15 @@ type Dependencies = Omit<TaskDependencies, 'libraries' | 'claims'> & {
 }
 
 export function createKnowledge(dependencies: Dependencies) {
-  const { db, worktrees, sessions } = dependencies
+  const { db, worktrees } = dependencies
   const { notes } = dependencies.documents
   const lifetime = createLifetime()
 
   /** Rewrites the links to a moved document in the notes of its project's worktrees. */
   async function relinkNotes(projectId: string, names: string[], to: string): Promise<void> {
-    // In notes, a link that is also the name of a session means that session.
-    const ofDocument = names.filter((name) => !sessions.find(name))
     for (const { id } of worktrees.ofProject(projectId).filter((each) => notes.exist(each.id))) {
       const { text, version } = await notes.get(id, null)
-      const edited = ofDocument.reduce((body, name) => relinked(body, name, to), text)
+      const edited = names.reduce((body, name) => relinked(body, name, to), text)
       // A link that stays as it was still leads to the document, by its former slug.
       if (edited !== text)
         await notes.write(id, { text: edited, version }, 'sennit').catch(logFailure('Relinking notes'))

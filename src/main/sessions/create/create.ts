@@ -37,8 +37,9 @@ export function onBehalfOf<T>(name: string, step: () => Promise<T> | T): Promise
   return Promise.resolve()
     .then(step)
     .catch((error: unknown) => {
-      const { code, message, hint } = error instanceof SennitError ? error : new SennitError('internal', explain(error))
-      throw new SennitError(code, `Nothing was started, because of ${name}: ${message}`, { hint })
+      const { code, message, hint, windowHint } =
+        error instanceof SennitError ? error : new SennitError('internal', explain(error))
+      throw new SennitError(code, `Nothing was started, because of ${name}: ${message}`, { hint, windowHint })
     })
 }
 

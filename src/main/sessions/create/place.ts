@@ -24,6 +24,7 @@ export function placePlanner(needs: Uses<'environment' | 'store' | 'worktrees'>)
       if (rival && worktree.kind === 'main' && !isShared) {
         throw new SennitError('conflict', `${rival.name} is already working in ${worktree.path}.`, {
           hint: 'Stop it, give the new session its own worktree, or share the checkout with --allow-concurrent.',
+          windowHint: 'Stop it, choose New worktree, or turn on Share the checkout.',
         })
       }
       return groupOf(worktree.id)
