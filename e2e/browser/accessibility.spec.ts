@@ -1,9 +1,10 @@
 import { checkRun, review, startGitHub } from '../../test/github/github'
+import { png } from '../../test/png'
 import { has } from '../../test/requirements'
 import { writeFiles } from '../../test/sandbox'
-import { fillProject, startFleet } from './full-fleet'
+import { fillProject, finished, startFleet } from './full-fleet'
 import { inspect } from './inspection'
-import { expect, test as base } from './window'
+import { CONFIG, expect, test as base } from './window'
 
 const test = base.extend({
   /** Goes somewhere by the palette or a function, and inspects it once it shows a text. A dialog is closed again. */
@@ -75,6 +76,39 @@ test('so do a session and the other views of a fleet', async ({ page, ui, visit,
   await visit('changes', () => ui.shortcut('G'), '# Limits')
   await page.keyboard.press('ArrowDown')
   await visit('changes with a comment', () => page.getByRole('textbox', { name: 'after' }).press('Enter'), 'Comments')
+})
+
+test('so do the review queue, rivals, the list and terminals side by side', async ({ page, ui, visit, sennit }) => {
+  const repo = sennit.repo('api', { 'src/limits.ts': 'export const LIMIT = 10\n', 'logo.png': png(96, 60) })
+  sennit.config(`${CONFIG}[[repos]]\npath = "${repo}"\ncheck = "seq 30; echo 2 of 14 tests failed; false"`)
+  const files = { 'src/limits.ts': 'export const LIMIT = 60\n', 'logo.png': png(128, 200) }
+  await finished(
+    { sennit, ui },
+    repo,
+    'limits',
+    files,
+    'Each key now gets `60` requests a minute. Should staff be exempt?',
+  )
+  await sennit.run(['check', 'limits'])
+  await ui.open()
+  await visit('review queue', 'review queue', '2 of 14 tests failed')
+  await visit('check', () => ui.button('Check failed').press('Enter'), 'lands nothing')
+  for (const { name, worktreePath } of await sennit.call('rivals.start', {
+    repo,
+    prompt: 'Cache the menu',
+    attempts: 2,
+  })) {
+    writeFiles(worktreePath, { 'src/menu.ts': `export const menu = cached('${name}')\n` })
+    await ui.tell(name, 'done The menu is cached for a minute.')
+    await sennit.reaches(name, { status: 'done' })
+  }
+  await visit('board with results', 'mission control', 'of 2 rivals')
+  await visit('compare', () => page.getByTitle('Compare them').first().press('Enter'), 'cached(')
+  await visit('project settings', 'project settings', 'Branch prefix')
+  await ui.shortcut('M')
+  await ui.button('Compact list').press('Enter')
+  await visit('list', () => page.getByLabel('Select all', { exact: true }).press(' '), '3 selected')
+  await visit('side by side', () => ui.button('Side by side').press('Enter'), 'is ready')
 })
 
 test('so do tasks, messages and triggers', async ({ page, ui, visit, sennit, repo }) => {

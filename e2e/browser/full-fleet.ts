@@ -50,3 +50,14 @@ export async function fillProject({ sennit, ui, repo }) {
   await sennit.call('trigger.run', { trigger: 'nightly' })
   await sennit.call('trigger.pause', { trigger: 'tell-me-when-a-session-is-done', paused: true })
 }
+
+/** A session whose one turn has written these files. */
+export async function finished({ sennit, ui }, repo, name, files, reply = `Wrote ${name}.`) {
+  const session = await ui.start(repo, name, { prompt: `Write ${name}` })
+  await sennit.shows(name, 'is ready')
+  await sennit.call('checkpoint.list', { session: name })
+  writeFiles(session.worktreePath, files)
+  await ui.tell(name, `done ${reply}`)
+  await sennit.reaches(name, { status: 'done' })
+  return session
+}

@@ -1,4 +1,5 @@
 // oxlint-disable jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll a long prompt or reply
+import clsx from 'clsx'
 import { CheckCheck, FileDiff, Workflow } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { counted } from '../../../shared/counted'
@@ -44,6 +45,16 @@ function Prefetch({ session }: { session: Session }) {
   return null
 }
 
+/** True until what is to be decided on has been on screen for long enough to be noticed. */
+function useIsTooNew(isShown: boolean): boolean {
+  const [isTooNew, setIsTooNew] = useState(true)
+  useEffect(() => {
+    const timer = isShown ? setTimeout(() => setIsTooNew(false), REACTION_MS) : undefined
+    return () => clearTimeout(timer)
+  }, [isShown])
+  return isTooNew
+}
+
 function Part({ title, children }: { title: string; children: ReactNode }) {
   return (
     <section aria-label={title} className="flex min-h-0 min-w-0 flex-col gap-1">
@@ -55,12 +66,13 @@ function Part({ title, children }: { title: string; children: ReactNode }) {
 
 function Review({ session, queue }: { session: Session; queue: Queue }) {
   const { id, check } = session
-  const [shownAt] = useState(() => performance.now())
   const { prompt, reply } = useWords(session)
   const project = useEngineState(({ projects }) => projects.find((each) => each.id === session.projectId)?.name)
   const agent = useAgentLabel(session.agent)
-  const tree = useChanges(session).repos?.[0]?.tree ?? undefined
+  const { repos, error } = useChanges(session)
+  const tree = repos?.[0]?.tree ?? undefined
   const decisions = decisionsOn(session, queue, tree, useFinish(session))
+  const isTooNew = useIsTooNew(tree !== undefined || !session.repo || error !== undefined)
   const onCommented = () => queue.leave(session)
   useMarkRead(session)
   useEffect(() => focusOnceThere(FILE_IN_VIEW), [])
@@ -68,7 +80,7 @@ function Review({ session, queue }: { session: Session; queue: Queue }) {
     const decision = decisions.find(({ cardKey }) => cardKey === (ALIASES[event.key] ?? event.key.toUpperCase()))
     if (!decision) return
     event.preventDefault()
-    if (!event.repeat && (!decision.isFinal || event.timeStamp - shownAt > REACTION_MS)) attempt(decision.run)
+    if (!event.repeat && !(decision.isFinal && isTooNew)) attempt(decision.run)
   })
 
   return (
@@ -117,10 +129,18 @@ function Review({ session, queue }: { session: Session; queue: Queue }) {
       ) : (
         <EmptyState icon={FileDiff} title="No changes" text="It works in no repository." />
       )}
-      <div role="toolbar" aria-label="Decide" className="flex shrink-0 flex-wrap gap-1.5 border-t bg-panel px-4 py-2">
-        {decisions.map(({ title, icon, cardKey, isMain, run }) => (
+      <div
+        role="toolbar"
+        aria-label="Decide"
+        data-too-new={isTooNew || undefined}
+        className="flex shrink-0 flex-wrap gap-1.5 border-t bg-panel px-4 py-2"
+      >
+        {decisions.map(({ title, icon, cardKey, isMain, isFinal, run }) => (
           <Button key={title} small primary={isMain} icon={icon} onClick={() => attempt(run)}>
-            {title} <Key>{cardKey}</Key>
+            {title}
+            <span className={clsx('flex', isFinal && 'in-data-too-new:invisible')}>
+              <Key>{cardKey}</Key>
+            </span>
           </Button>
         ))}
       </div>

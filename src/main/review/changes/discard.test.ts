@@ -1,0 +1,87 @@
+import { readFileSync, renameSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { test } from '../../../../test/fixtures'
+import { commitIn } from '../../../../test/landing'
+import { addPuppet } from '../../../../test/puppet'
+import { writeFiles } from '../../../../test/sandbox'
+import { sessionWithTurns } from '../../../../test/turns'
+
+const changed = async (sennit, ...more) => (await sennit.json('diff', 'a', ...more)).map(({ path }) => path)
+const LONG = 'A line that git can follow through a rename.\n'
+
+async function fileOf(sennit, path, operation = 'changes.file') {
+  const [{ worktreeId }] = await sennit.call('changes.get', { session: 'a' })
+  return sennit.call(operation, { session: 'a', worktreeId, path, oldPath: null })
+}
+
+test('discarding puts edits, additions, deletions and renames back, and a checkpoint undoes it', async ({ sennit }) => {
+  const repo = sennit.repo('api', { edited: 'old', gone: 'old', before: LONG, kept: 'old' })
+  const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
+  commitIn(sennit, a.path, 'Work', { edited: 'new', 'docs/*.md': 'new' })
+  writeFiles(a.path, { 'docs/b.md': 'new', kept: 'new' })
+  rmSync(join(a.path, 'gone'))
+  renameSync(join(a.path, 'before'), join(a.path, 'after'))
+  const all = await changed(sennit)
+
+  await expect(sennit.cli('discard', 'a', 'edited', 'README.md')).rejects.toThrow(
+    'README.md has no changes against main',
+  )
+  await expect(sennit.cli('discard', 'a', '../edited')).rejects.toThrow('has no changes')
+  expect(await changed(sennit)).toEqual(all)
+  const { undo } = await sennit.json('discard', 'a', './edited', 'gone', 'after', 'docs/')
+  expect(await changed(sennit)).toEqual(['kept'])
+  expect(['edited', 'gone', 'before', 'after'].map(a.read)).toEqual(['old', 'old', LONG, false])
+  await a.restore(undo)
+  expect(await changed(sennit)).toEqual(all)
+  expect(a.read('docs/b.md')).toBe('new')
+
+  await sennit.run(['discard', 'a', 'b.md'], { cwd: join(a.path, 'docs') })
+  expect([a.read('docs/b.md'), a.read('docs/*.md')]).toEqual([false, 'new'])
+  await a.turn(() => expect(sennit.cli('discard', 'a', 'kept')).rejects.toThrow('in the middle of a turn'))
+})
+
+test('one hunk goes, with the bytes of the rest as they were, and only if the file is as it was seen', async ({
+  sennit,
+}) => {
+  const repo = sennit.repo('api', { '.gitattributes': '*.txt text eol=crlf\n', 'a.txt': 'one\ntwo\nthree\nfour\n' })
+  const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
+  writeFiles(a.path, { 'a.txt': Buffer.from('caf\xe9\r\nnew\r\ntwo\r\nthree\r\nend', 'latin1') })
+  const { after, hunks, version } = await fileOf(sennit, 'a.txt')
+  expect(after).toContain('café')
+  const discard = (hunk) => sennit.call('changes.discard', { session: 'a', paths: ['a.txt'], version, hunk })
+  await discard(hunks[1])
+  expect(readFileSync(join(a.path, 'a.txt'), 'latin1')).toBe('caf\xe9\r\nnew\r\ntwo\r\nthree\r\nfour\r\n')
+  await expect(discard(hunks[0])).rejects.toThrow('has changed meanwhile')
+})
+
+test('some files are committed, and the rest stay as they were, staged or not', async ({ sennit }) => {
+  const repo = sennit.repo('api', { gone: '', before: LONG })
+  const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
+  writeFiles(a.path, { '*.txt': '1', 'other.txt': '2', staged: '3' })
+  a.git('add', 'staged')
+  rmSync(join(a.path, 'gone'))
+  renameSync(join(a.path, 'before'), join(a.path, 'after'))
+  await sennit.cli('commit', 'a', 'Some', ...['*.txt', 'gone', 'after'].flatMap((path) => ['--only', path]))
+  expect(a.git('status', '--porcelain')).toBe('A  staged\n?? other.txt')
+  await expect(sennit.cli('commit', 'a', 'Again', '--only', 'after')).rejects.toThrow('has no uncommitted edits')
+})
+
+test("what has changed since a checkpoint leaves out others' work", async ({ sennit, repo }) => {
+  const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
+  const seen = await a.turn(() => commitIn(sennit, a.path, 'Work', { one: '1', two: '1' }))
+  commitIn(sennit, repo, 'Theirs', { theirs: '' })
+  await sennit.cli('update', 'a')
+  writeFiles(a.path, { two: '2' })
+  expect(await changed(sennit, '--since', String(seen))).toEqual(['two'])
+})
+
+test('an image comes in both versions', async ({ sennit }) => {
+  const repo = sennit.repo('api', { 'logo.PNG': Buffer.from([0, 1]) })
+  const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
+  writeFiles(a.path, { 'logo.PNG': Buffer.from([0, 2]) })
+  expect(await fileOf(sennit, 'logo.PNG', 'changes.image')).toEqual({
+    before: 'data:image/png;base64,AAE=',
+    after: 'data:image/png;base64,AAI=',
+  })
+})
