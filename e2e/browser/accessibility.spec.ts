@@ -92,7 +92,8 @@ test('so do the review queue, rivals, the list and terminals side by side', asyn
   await sennit.run(['check', 'limits'])
   await ui.open()
   await visit('review queue', 'review queue', '2 of 14 tests failed')
-  await visit('check', () => ui.button('Check failed').press('Enter'), 'lands nothing')
+  await ui.button('Check failed').focus()
+  await visit('check', () => page.keyboard.press('Enter'), 'lands nothing')
   for (const { name, worktreePath } of await sennit.call('rivals.start', {
     repo,
     prompt: 'Cache the menu',

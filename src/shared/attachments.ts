@@ -2,7 +2,7 @@
 export const MAX_ATTACHED_BYTES = 10_000_000
 export const MOST_ATTACHMENTS = 20
 
-export const ATTACHMENTS_RULE = `Attachments may be ${MOST_ATTACHMENTS} files and ${MAX_ATTACHED_BYTES / 1e6} MB in all.`
+export const ATTACHMENTS_RULE = `Attachments are over the limit of ${MOST_ATTACHMENTS} files and ${MAX_ATTACHED_BYTES / 1e6} MB in all.`
 
 export interface Attachment {
   name: string

@@ -52,6 +52,8 @@ export interface Rivalry {
   name: string
   /** This session is no rival. It was asked which of them did best. */
   isJudge?: boolean
+  /** For a judge, the tree of the files that it was given of each rival. */
+  judged?: Record<string, string>
 }
 
 export interface Session {

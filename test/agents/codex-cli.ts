@@ -15,6 +15,7 @@ function toolCall(step) {
   if (step.delegate) return { ...call('spawn_agent', { message: step.delegate }), namespace: 'multi_agent_v1' }
   const escalation = step.escalate && { sandbox_permissions: 'require_escalated', justification: 'It needs more' }
   if (step.run) return call('exec_command', { cmd: step.run, yield_time_ms: 30_000, ...escalation })
+  if (step.read) return call('exec_command', { cmd: `cat '${step.read}'` })
   if (step.write) return patch(`*** Add File: ${step.write}\n${marked('+', step.content)}`)
   if (step.edit)
     return patch(`*** Update File: ${step.edit}\n@@\n${marked('-', step.before)}\n${marked('+', step.after)}`)

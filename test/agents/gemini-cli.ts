@@ -5,6 +5,7 @@ function toolCall(step) {
   if (step.tool) return { name: `mcp_sennit_${step.tool}`, args: step.input ?? {} }
   if (step.presentPlan) return { name: 'exit_plan_mode', args: { plan_filename: step.presentPlan } }
   if (step.run) return { name: 'run_shell_command', args: { command: step.run, is_background: step.background } }
+  if (step.read) return { name: 'read_file', args: { file_path: step.read } }
   if (step.write) return { name: 'write_file', args: { file_path: step.write, content: step.content } }
   const options = step.options.map((label) => ({ label, description: `Choose ${label}` }))
   return {

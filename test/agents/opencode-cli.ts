@@ -8,6 +8,7 @@ function toolCall(step) {
   if (step.tool) return { name: `sennit_${step.tool}`, input: step.input ?? {} }
   const command = step.background ? `${step.run} >/dev/null 2>&1 &` : step.run
   if (step.run) return { name: 'bash', input: { command, description: 'Do the next step' } }
+  if (step.read) return { name: 'read', input: { filePath: step.read } }
   if (step.write) return { name: 'write', input: { filePath: step.write, content: step.content } }
   const options = step.options.map((label) => ({ label, description: `Choose ${label}` }))
   return { name: 'question', input: { questions: [{ question: step.ask, header: 'Question', options }] } }

@@ -31,6 +31,8 @@ async function compare(name: string, options: JsonOption & { judge?: string | bo
     if (judge?.attention)
       tell(`\n${judge.name} needs you: ${judge.attention.text}. See \`sennit attach ${judge.name}\`.`)
     else if (judge) print(`\nVerdict of ${judge.name}:\n${judge.lastReply ?? 'None yet.'}`)
+    for (const { id, name: own, tree } of rivals)
+      if (judge && judge.rivalry?.judged?.[id] !== tree) tell(`${own} has changed since it was judged.`)
   })
 }
 

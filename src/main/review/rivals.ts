@@ -4,7 +4,9 @@ import { SennitError } from '../../shared/errors'
 import { diffSizeOf } from '../../shared/project'
 import { byName, contestOf, isUnderWay, MAX_NAME_LENGTH, type Session } from '../../shared/session'
 import { startOf } from '../../shared/shorten'
+import type { Agents } from '../agents/catalog'
 import { folded } from '../documents/keys'
+import type { Config } from '../platform/config'
 import type { Handlers } from '../platform/handlers'
 import { didYouMean } from '../platform/nearest'
 import type { Sessions } from '../sessions/sessions'
@@ -18,13 +20,15 @@ import type { Usage } from './usage/usage'
 const MOST_DOSSIER_BYTES = MAX_ATTACHED_BYTES / 20
 
 interface Dependencies {
+  config: Config
+  agents: Agents
   worktrees: Worktrees
   surveys: Surveys
   usage: Pick<Usage, 'tokens'>
   sessions: Pick<Sessions, 'all' | 'find' | 'create' | 'fullReplyOf' | 'longPromptOf'>
 }
 
-export function rivalsHandlers({ worktrees, surveys, usage, sessions }: Dependencies) {
+export function rivalsHandlers({ config, agents, worktrees, surveys, usage, sessions }: Dependencies) {
   const withWholeReply = (session: Session) => ({ ...session, lastReply: sessions.fullReplyOf(session.id) })
 
   /** A name can be used again once its rivals have gone, and then means the latest. */
@@ -55,7 +59,13 @@ export function rivalsHandlers({ worktrees, surveys, usage, sessions }: Dependen
       usage.tokens({ session: session.id, days: 1 }),
     ])
     const { tokens = null, partial = true } = report.sessions[0] ?? {}
-    return { ...withWholeReply(session), changes: diffSizeOf(taken.flatMap(({ files }) => files)), tokens, partial }
+    return {
+      ...withWholeReply(session),
+      changes: diffSizeOf(taken.flatMap(({ files }) => files)),
+      tree: taken[0]?.snapshot.tree ?? null,
+      tokens,
+      partial,
+    }
   }
 
   /** All that the judge is told of one rival. It leaves out the agent, so that the judge cannot favour its own kind. */
@@ -107,10 +117,14 @@ export function rivalsHandlers({ worktrees, surveys, usage, sessions }: Dependen
         (option) => sessions.find(option) !== undefined,
       )
       const attach = await Promise.all(rivals.map(dossierOf))
-      return sessions.create(
-        { name, agent, prompt, attach, noRepo: true, rivalry: { ...rivalry, isJudge: true } },
-        caller,
-      )
+      const judged: Record<string, string> = {}
+      for (const { id, worktreeId } of rivals) judged[id] = (await surveys.latest(worktreeId)).snapshot.tree
+      // What it reads was written by agents, and must not gain the rights that the judge's own settings may give.
+      const permissions = agents.named(agent ?? config.current().default_agent).agent.takesPermissions
+        ? 'ask'
+        : undefined
+      const request = { name, agent, permissions, prompt, attach, noRepo: true } as const
+      return sessions.create({ ...request, rivalry: { ...rivalry, isJudge: true, judged } }, caller)
     },
   } satisfies Partial<Handlers>
 }

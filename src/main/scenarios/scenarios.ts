@@ -179,9 +179,9 @@ export function createScenarios(
       return forEach(table.sessionsOf(scenario), 'resumed', (id) => sessions.resume(id, caller))
     }),
 
-    delete: control(async (scenario) => {
+    delete: control(async (scenario, caller) => {
       await forEach(descendantsOf(table.sessionsOf(scenario)), 'stopped', sessions.stop)
-      refuseIfAny((await trash.deleteSessions(table.sessionsOf(scenario))).failed, 'deleted')
+      refuseIfAny((await trash.deleteSessions(table.sessionsOf(scenario), caller)).failed, 'deleted')
       table.remove(scenario)
     }),
   }

@@ -43,6 +43,9 @@ test('an agent starts in a folder of the repository, and resumes and forks there
   await sennit.shows('c', 'in /packages/web.')
   await sennit.cli('stop', 'a')
   rmSync(join(worktreePath, 'packages'), { recursive: true })
+  symlinkSync(sennit.home, join(worktreePath, 'packages'))
+  await expect(sennit.cli('resume', 'a')).rejects.toThrow('leads out of its worktree')
+  rmSync(join(worktreePath, 'packages'))
   await sennit.cli('resume', 'a')
   await sennit.shows('a', 'resumed in /packages/web.')
 

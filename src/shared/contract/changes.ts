@@ -72,7 +72,7 @@ const scope = {
 }
 const file = { worktreeId: word, path, oldPath: path.nullable() }
 const MOST_FILES = 10_000
-const lineRange = z.tuple([serial, serial])
+const lineRange = z.array(serial).min(2).max(2)
 const files = z.array(path).min(1).max(MOST_FILES)
 
 export const changeOperations = {
@@ -157,7 +157,11 @@ export const changeOperations = {
     description: "Put a worktree's files back as they were at a checkpoint. Commits, the index and others' work stay.",
     subject: 'session',
     need: 'manage',
-    input: z.strictObject({ session: sessionRef, checkpoint }),
+    input: z.strictObject({
+      session: sessionRef,
+      checkpoint,
+      only: z.strictObject({ worktreeId: word, paths: files }).optional().describe('Leave all other files as they are'),
+    }),
     output: shape<Rewound>(),
   }),
 }

@@ -9,6 +9,8 @@ const MOST_RIVALS = 10
 
 export interface Rival extends Session, Spending {
   changes: { files: number; added: number; removed: number }
+  /** Changes whenever its files do. */
+  tree: string | null
 }
 
 /** `lastReply` is whole in each of these. The judge's is its verdict. */

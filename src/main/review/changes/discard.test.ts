@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync } from 'node:fs'
+import { readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from '../../../../test/fixtures'
@@ -18,7 +18,7 @@ async function fileOf(sennit, path, operation = 'changes.file') {
 test('discarding puts edits, additions, deletions and renames back, and a checkpoint undoes it', async ({ sennit }) => {
   const repo = sennit.repo('api', { edited: 'old', gone: 'old', before: LONG, kept: 'old' })
   const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
-  commitIn(sennit, a.path, 'Work', { edited: 'new', 'docs/*.md': 'new' })
+  await a.turn(() => commitIn(sennit, a.path, 'Work', { edited: 'new', 'docs/*.md': 'new' }))
   writeFiles(a.path, { 'docs/b.md': 'new', kept: 'new' })
   rmSync(join(a.path, 'gone'))
   renameSync(join(a.path, 'before'), join(a.path, 'after'))
@@ -46,6 +46,7 @@ test('one hunk goes, with the bytes of the rest as they were, and only if the fi
 }) => {
   const repo = sennit.repo('api', { '.gitattributes': '*.txt text eol=crlf\n', 'a.txt': 'one\ntwo\nthree\nfour\n' })
   const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
+  await a.turn()
   writeFiles(a.path, { 'a.txt': Buffer.from('caf\xe9\r\nnew\r\ntwo\r\nthree\r\nend', 'latin1') })
   const { after, hunks, version } = await fileOf(sennit, 'a.txt')
   expect(after).toContain('café')
@@ -53,6 +54,38 @@ test('one hunk goes, with the bytes of the rest as they were, and only if the fi
   await discard(hunks[1])
   expect(readFileSync(join(a.path, 'a.txt'), 'latin1')).toBe('caf\xe9\r\nnew\r\ntwo\r\nthree\r\nfour\r\n')
   await expect(discard(hunks[0])).rejects.toThrow('has changed meanwhile')
+})
+
+test('a hunk of a link or a filtered file is refused, and Undo of one file leaves later edits of others', async ({
+  sennit,
+}) => {
+  sennit.git(sennit.home, 'config', '--global', 'filter.count.clean', 'wc -c')
+  const repo = sennit.repo('api', {
+    '.gitattributes': 'big filter=count\n',
+    big: 'one\ntwo\n',
+    link: 'text\n',
+    other: '',
+  })
+  const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
+  await a.turn()
+  writeFiles(sennit.root, { outside: 'mine' })
+  writeFiles(a.path, { big: 'one\ntwo\nthree\n', fresh: 'new' })
+  rmSync(join(a.path, 'link'))
+  symlinkSync(join(sennit.root, 'outside'), join(a.path, 'link'))
+  for (const path of ['link', 'big']) {
+    const { hunks, version } = await fileOf(sennit, path)
+    const discarding = sennit.call('changes.discard', { session: 'a', paths: [path], version, hunk: hunks[0] })
+    await expect(discarding).rejects.toThrow('is a link or goes through a filter')
+  }
+  const { undo } = await sennit.json('discard', 'a', 'link', 'fresh')
+  writeFiles(a.path, { other: 'later' })
+  const { worktreeId } = await sennit.call('session.get', { session: 'a' })
+  await sennit.call('checkpoint.restore', {
+    session: 'a',
+    checkpoint: undo,
+    only: { worktreeId, paths: ['link', 'fresh'] },
+  })
+  expect(['link', 'fresh', 'other'].map(a.read)).toEqual(['mine', 'new', 'later'])
 })
 
 test('some files are committed, and the rest stay as they were, staged or not', async ({ sennit }) => {

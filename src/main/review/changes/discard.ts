@@ -1,5 +1,5 @@
 import type { ValidInput } from '../../../shared/contract'
-import type { Hunk, Rewound } from '../../../shared/contract/changes'
+import type { Rewound } from '../../../shared/contract/changes'
 import { SennitError } from '../../../shared/errors'
 import { namesInWords } from '../../../shared/left-out'
 import type { ChangedFile, Worktree } from '../../../shared/project'
@@ -8,9 +8,11 @@ import type { Survey, Surveys } from '../../worktrees/watch/surveys'
 import type { RepoCheckpoint } from './capture'
 import type { Checkpoints } from './checkpoints'
 import { chosenFiles, namesOf } from './chosen-files'
+import { fileDiff, textOf } from './file-diff'
 import type { Goal } from './restore'
 
 type Request = ValidInput<'changes.discard'>
+type Hunk = NonNullable<Request['hunk']>
 
 interface Dependencies {
   surveys: Surveys
@@ -24,6 +26,12 @@ function refuseIfStale(files: ChangedFile[], { version, hunk }: Request): void {
   const stale = files.find((file) => version && file.version !== version)
   if (stale) throw new SennitError('conflict', `${stale.path} has changed meanwhile.`, { hint: 'Look at it again.' })
 }
+
+const LINK_MODE = '120000'
+
+/** Whether a file's bytes are this text, line ends apart. */
+const reads = (bytes: string, text: string) =>
+  textOf(Buffer.from(bytes, 'latin1')).replaceAll('\r\n', '\n') === text.replaceAll('\r\n', '\n')
 
 function withHunkUndone(before: string, after: string, hunk: Hunk): string {
   const [old, lines] = [before.split(/(?<=\n)/), after.split(/(?<=\n)/)]
@@ -52,7 +60,20 @@ export function discarder({ surveys, checkpoints, putBack }: Dependencies) {
     const [file] = files
     if (!hunk || !file || file.kind === 'added' || file.kind === 'deleted') return tree
     const [before, after] = [await store.read(tree, file.oldPath ?? file.path), await store.read(now.tree, file.path)]
-    return store.withBytes(now.tree, file.path, withHunkUndone(before, after, hunk))
+    // The hunk counts the lines that git shows, which a filter such as that of git-lfs makes from other bytes.
+    const range = rangeOf(file.path)
+    const shown = range && (await fileDiff(range, file.path, file.oldPath ?? file.path))
+    const isPlain =
+      shown && !shown.modeChange?.includes(LINK_MODE) && reads(before, shown.before) && reads(after, shown.after)
+    const edited = isPlain && (await store.withBytes(now.tree, file.path, withHunkUndone(before, after, hunk)))
+    if (edited) return edited
+    throw new SennitError(
+      'conflict',
+      `${file.path} is a link or goes through a filter, so its hunks are not lines on disk.`,
+      {
+        hint: 'Discard the whole file.',
+      },
+    )
   }
 
   return (session: Session, worktree: Worktree, request: Request) =>

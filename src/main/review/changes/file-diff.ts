@@ -22,7 +22,7 @@ async function entriesOf({ git, checkout, prefix, from, to }: Range, path: strin
 }
 
 /** Any bytes can be read as Latin-1, so a file in an older encoding still shows which of its lines differ. */
-const textOf = (bytes: Buffer) => bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1')
+export const textOf = (bytes: Buffer) => bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1')
 
 type Entry = { mode?: string; id: string }
 

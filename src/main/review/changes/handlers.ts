@@ -112,6 +112,7 @@ export function changesHandlers({ git, worktrees, surveys, changes }: Dependenci
       return checkpoints.inOrder(worktreeId, async () => checkpoints.list(worktreeId))
     },
 
-    'checkpoint.restore': ({ checkpoint }, { subject }) => changes.restore(inRepository(subject), checkpoint),
+    'checkpoint.restore': ({ checkpoint, only }, { subject }) =>
+      changes.restore(inRepository(subject), checkpoint, only),
   } satisfies Partial<Handlers>
 }

@@ -179,15 +179,20 @@ export function createRestorer({ git, worktrees, surveys, sessions, messages, ch
       )
   }
 
-  const restore = (session: Session, number: number) =>
+  const restore = (session: Session, number: number, only?: { worktreeId: string; paths: string[] }) =>
     checkpoints.inOrder(session.worktreeId, async () => {
       const target = await checkpoints.get(session, number)
       return putBack(session, {
         title: `Before going back to ${number}`,
         done: `went back to checkpoint ${number}`,
-        notice: `The user put the files in ${session.worktreePath} back to checkpoint ${number} ("${target.title}"). Edits made since then are gone from the files; commits were not changed.`,
+        notice: `The user put ${only ? namesInWords(only.paths) : 'the files'} in ${session.worktreePath} back to checkpoint ${number} ("${target.title}"). Edits made since then are gone from the files; commits were not changed.`,
         async filesFor(now) {
           const [saved] = savedIn(target, now)
+          if (only) {
+            if (!saved || only.worktreeId !== now.worktreeId) return []
+            const tree = await checkpoints.storeOf(now.repo).withPathsOf(now.tree, saved.tree, only.paths)
+            return [{ ...now, tree, folder: saved.folder }, saved]
+          }
           return saved
             ? [saved, ...(await checkpoints.restoresAfter(target)).flatMap((each) => savedIn(each, now))]
             : []

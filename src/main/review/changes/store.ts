@@ -1,4 +1,14 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { nulSeparated, onDisk } from '../../platform/file-names'
 import { gitFailure, gitWith, PARALLEL_CHECKOUT, type Git } from '../../platform/git'
@@ -121,13 +131,31 @@ function storeAt(plainGit: Git, folder: string) {
       return result.stdout.toString('latin1')
     },
 
-    /** `tree` with other bytes in one of its files, given as `read` gives them. */
+    /** `tree` with other bytes in one of its files, given as `read` gives them. Null if that is a link. */
     withBytes: (tree: string, path: string, bytes: string) =>
       inScratchFolder((files) =>
         withTree(tree, files, async (onTree) => {
           await onTree(files, ['checkout-index', '-z', '--stdin'], { input: nulSeparated([path]) })
+          if (!lstatSync(onDisk(files, path)).isFile()) return null
           writeFileSync(onDisk(files, path), bytes, 'latin1')
           await stageFiles(onTree, files, { present: [path], absent: [] })
+          return onTree(files, ['write-tree'])
+        }),
+      ),
+
+    /** `tree` with some paths as another tree has or lacks them. */
+    withPathsOf: (tree: string, other: string, paths: string[]) =>
+      inScratchFolder((files) =>
+        withTree(tree, files, async (onTree) => {
+          const args = [
+            '--literal-pathspecs',
+            'reset',
+            '--quiet',
+            '--pathspec-from-file=-',
+            '--pathspec-file-nul',
+            other,
+          ]
+          await onTree(files, args, { input: nulSeparated(paths) })
           return onTree(files, ['write-tree'])
         }),
       ),

@@ -13,7 +13,8 @@ const becomes = (sennit, session, state) => expect.poll(() => stateOf(sennit, se
 
 test('a check sees uncommitted work, touches nothing, and shows until the files change', async ({ sennit }) => {
   const repo = sennit.repo('api', { 'old.txt': '', 'was-folder/a': '', result: 'bad' })
-  const check = 'test ! -e old.txt; test -L was-folder; test -e ready; touch built; cat result; grep -q good result'
+  const check =
+    'test ! -e old.txt; git ls-files | grep -qx was-folder; test -e ready; touch built; cat result; grep -q good result'
   addPuppet(sennit, project(repo, `check = "${check}"\nsetup = "touch ready"`))
   const { worktreePath: path } = await sennit.call('session.create', { name: 'a', repo })
   await sennit.shows('a', 'started')
@@ -48,6 +49,8 @@ test('the check comes from the base, and a project without one says so', async (
   await expect(sennit.call('check.run', { session: 'a' })).rejects.toThrow('has not been approved')
   await sennit.cli('project', 'trust', repo, '-f')
   expect(await sennit.call('check.run', { session: 'a' })).toMatchObject({ state: 'failed' })
+  await sennit.call('project.configure', { repo, set: { check: 'true' } })
+  await becomes(sennit, 'a', null)
 })
 
 test('an edit, a cancel or a crash during a check leaves no result and no checkout', async ({ sennit, repo }) => {

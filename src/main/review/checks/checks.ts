@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
 import type { CheckResult } from '../../../shared/contract/review'
 import { SennitError } from '../../../shared/errors'
@@ -7,15 +6,16 @@ import { isLanding, type Check, type Session } from '../../../shared/session'
 import type { LocalEvents } from '../../platform/events'
 import type { Handlers } from '../../platform/handlers'
 import { newId } from '../../platform/ids'
-import { realPathOf } from '../../platform/inside'
 import { createLifetime } from '../../platform/lifetime'
 import { logFailure } from '../../platform/log'
+import { fingerprint } from '../../platform/paths'
 import type { Platform } from '../../platform/platform'
 import { rememberedByKey } from '../../platform/remembered'
 import type { Sessions } from '../../sessions/sessions'
+import { repoConfig } from '../../worktrees/repo-config'
 import { refusalOf } from '../../worktrees/setup/commands'
 import type { Survey, Surveys } from '../../worktrees/watch/surveys'
-import { checkResult, clearScratch, endProcessesOf, type Scratch } from '../landing/check'
+import { checkResult, clearScratch, endProcessesOf, scratchIn, type Scratch } from '../landing/check'
 import { refuseStrangersCode } from '../landing/hosts'
 import { liveOutput, type LiveOutput } from '../landing/live-output'
 import { checkOf, type StartDependencies } from '../landing/start'
@@ -30,6 +30,7 @@ type Trees = Record<string, string>
 
 interface Outcome extends Omit<CheckResult, 'session'> {
   trees: Trees
+  settings: string
 }
 
 interface Run {
@@ -40,14 +41,14 @@ interface Run {
   ended: Promise<Outcome>
 }
 
-type Dependencies = Pick<Platform, 'db' | 'events' | 'paths' | 'environment'> &
+type Dependencies = Pick<Platform, 'db' | 'events' | 'config' | 'paths' | 'environment'> &
   StartDependencies & { surveys: Surveys; sessions: Pick<Sessions, 'showOnCard'> }
 
 export type Checks = ReturnType<typeof createChecks>
 
 /** Checks a worktree's files without landing them, and keeps the result on its sessions' cards until the files change. */
 export function createChecks(dependencies: Dependencies) {
-  const { db, events, paths, worktrees, bases, surveys, sessions } = dependencies
+  const { db, events, config, paths, worktrees, bases, surveys, sessions } = dependencies
   const lifetime = createLifetime()
   /** These three go by the id of the worktree that includes the others. */
   const outcomes = rememberedByKey<Outcome>(db, 'check-outcome')
@@ -73,10 +74,40 @@ export function createChecks(dependencies: Dependencies) {
     watched.delete(id)
   }
 
+  function drop(id: string): void {
+    outcomes.delete(id)
+    show(id)
+  }
+
   const cancel = (id: string, why: string) => runs.get(id)?.abort.abort(new SennitError('cancelled', why))
 
   async function clear(key: string, scratch: Scratch): Promise<void> {
     await clearScratch(dependencies, scratch).then(() => scratches.delete(key), logFailure('Clearing up after a check'))
+  }
+
+  /** The scratch folder is on record while it exists, so that the next engine can clear it up. */
+  function inScratch<T>(
+    moves: Scratch['moves'],
+    signal: AbortSignal,
+    work: (scratch: Scratch) => Promise<T>,
+  ): Promise<T> {
+    const key = newId()
+    const scratch = scratchIn(paths, key, moves)
+    const interrupt = () => void endProcessesOf(scratch).catch(logFailure('Cancelling a check'))
+    scratches.set(key, scratch)
+    signal.addEventListener('abort', interrupt)
+    return work(scratch).finally(() => (signal.removeEventListener('abort', interrupt), clear(key, scratch)))
+  }
+
+  /** Changes whenever config.toml changes what a check of this worktree would run. */
+  function settingsOf(id: string): string {
+    const tables = worktrees.groupOf(id).map((each) => repoConfig(config, worktrees.repoOf(each) ?? each.path))
+    return fingerprint(JSON.stringify(tables.map((own) => [own?.copy, own?.prepare, own?.setup, own?.check])))
+  }
+
+  function dropIfReconfigured(): void {
+    for (const [id, { settings }] of outcomes.entries())
+      if (!worktrees.byId(id) || (config.lastGood() && settings !== settingsOf(id))) drop(id)
   }
 
   /** As in a landing, the check comes from the base, so that the work being checked cannot choose it. */
@@ -97,36 +128,33 @@ export function createChecks(dependencies: Dependencies) {
 
   async function checkNow(session: Session, commands: (string | null)[], run: Omit<Run, 'ended'>): Promise<Outcome> {
     const { signal } = run.abort
-    signal.throwIfAborted()
-    const group = worktrees.groupOf(session.worktreeId)
-    const [taken, releases]: [Survey[], (() => void)[]] = [[], []]
-    const [key, moves] = [newId(), [] as Scratch['moves']]
-    const scratch = { folder: join(realPathOf(paths.landing), key), moves }
-    const interrupt = () => void endProcessesOf(scratch).catch(logFailure('Cancelling a check'))
-    signal.addEventListener('abort', interrupt)
+    const [group, settings] = [worktrees.groupOf(session.worktreeId), settingsOf(session.worktreeId)]
+    const taken: { id: string; repo: string; survey: Survey; release: () => void }[] = []
     try {
-      const trees: Trees = {}
       for (const worktree of group) {
+        signal.throwIfAborted()
         const survey = await surveys.take(worktree.id)
-        taken.push(survey)
-        releases.push(survey.hold())
-        trees[worktree.id] = survey.snapshot.tree
-        moves.push({ repo: worktrees.repoOf(worktree) ?? worktree.path, to: survey.snapshot.head })
+        taken.push({
+          id: worktree.id,
+          repo: worktrees.repoOf(worktree) ?? worktree.path,
+          survey,
+          release: survey.hold(),
+        })
       }
+      const trees = Object.fromEntries(taken.map(({ id, survey }) => [id, survey.snapshot.tree]))
       Object.assign(run, { trees, shown: RUNNING })
       show(session.worktreeId)
-      scratches.set(key, scratch)
-      const options = { commands, signal, output: run.output, surveys: taken }
-      const { succeeded, how, tail } = await checkResult(dependencies, session, scratch, options)
+      const options = { commands, signal, output: run.output, surveys: taken.map(({ survey }) => survey) }
+      const moves = taken.map(({ repo, survey }) => ({ repo, to: survey.snapshot.head }))
+      const { succeeded, how, tail } = await inScratch(moves, signal, (scratch) =>
+        checkResult(dependencies, session, scratch, options),
+      )
       // This cancels the run if the files have changed in a way that the watcher has not reported yet.
       if (!signal.aborted) for (const { id } of group) await surveys.take(id)
-      signal.throwIfAborted()
-      if (succeeded) return { trees, state: 'passed', text: 'The check passed.', output: tail }
-      return { trees, state: 'failed', text: `The check failed: it ${how}.`, output: tail }
+      const text = succeeded ? 'The check passed.' : `The check failed: it ${how}.`
+      return { trees, settings, state: succeeded ? 'passed' : 'failed', text, output: tail }
     } finally {
-      signal.removeEventListener('abort', interrupt)
-      releases.forEach((release) => release())
-      await clear(key, scratch)
+      for (const { release } of taken) release()
     }
   }
 
@@ -172,17 +200,13 @@ export function createChecks(dependencies: Dependencies) {
     const id = groupIdOf(worktree)
     const isOutdated = (trees?: Trees) => trees !== undefined && trees[worktree.id] !== survey.snapshot.tree
     if (isOutdated(runs.get(id)?.trees)) cancel(id, `The files of ${worktree.name} changed during the check.`)
-    if (!isOutdated(outcomes.get(id)?.trees)) return
-    outcomes.delete(id)
-    show(id)
+    if (isOutdated(outcomes.get(id)?.trees)) drop(id)
   }
 
   events.onLocal('survey:taken', onSurvey, lifetime)
   events.on((event) => {
-    if (event.type === 'worktree:removed') {
-      outcomes.delete(event.worktree.id)
-      show(event.worktree.id)
-    }
+    if (event.type === 'worktree:removed') drop(event.worktree.id)
+    if (event.type === 'config:changed') dropIfReconfigured()
     if (!('session' in event) || event.session.mirrorOf) return
     const { name, worktreeId, check } = event.session
     if (event.type === 'session:deleted') cancel(worktreeId, `${name} was deleted.`)
@@ -193,12 +217,13 @@ export function createChecks(dependencies: Dependencies) {
     for (const id of runs.keys()) cancel(id, 'The engine is stopping.')
     for (const releases of watched.values()) releases.forEach((release) => release())
   })
+  dropIfReconfigured()
   for (const { check, worktreeId } of sessions.all()) if (check) show(worktreeId)
   for (const [key, scratch] of scratches.entries()) void clear(key, scratch)
 
   async function check(session: Session, onOutput?: (output: LiveOutput) => Promise<void>): Promise<CheckResult> {
     const { ended, output } = await start(session)
-    const [{ trees: _trees, ...result }] = await Promise.all([ended, onOutput?.(output)])
+    const [{ trees: _trees, settings: _settings, ...result }] = await Promise.all([ended, onOutput?.(output)])
     return { session: session.name, ...result }
   }
 

@@ -1,9 +1,7 @@
-import { join } from 'node:path'
 import { explain } from '../../../shared/errors'
 import type { Session } from '../../../shared/session'
 import type { Messages } from '../../messages/messages'
 import { newId } from '../../platform/ids'
-import { realPathOf } from '../../platform/inside'
 import type { Lifetime } from '../../platform/lifetime'
 import { logFailure } from '../../platform/log'
 import type { Platform } from '../../platform/platform'
@@ -14,7 +12,7 @@ import { commitOf } from '../../worktrees/branches'
 import type { Setup } from '../../worktrees/setup/setup'
 import type { Worktrees } from '../../worktrees/worktrees'
 import type { Changes } from '../changes/changes'
-import { checkResult, clearScratch, endProcessesOf, type Scratch } from './check'
+import { checkResult, clearScratch, endProcessesOf, scratchIn, type Scratch } from './check'
 import { betweenTurns, hostOf, refuseBusyHost } from './hosts'
 import { liveOutput } from './live-output'
 import { changing, moveBase, moveBases, refuseObstacles, waitUntilFree, type BaseMove } from './move-base'
@@ -101,7 +99,7 @@ export function createAttempts(
     for (const host of hosts) refuseBusyHost(dependencies, host)
     const id = newId()
     const sessionIds = landings.filter((each) => each.isPending()).map((each) => each.session.id)
-    const record = { id, sessionIds, folder: join(realPathOf(paths.landing), id), moves }
+    const record = { id, sessionIds, ...scratchIn(paths, id, moves), moves }
     saved.put(record)
     const interrupt = () => void endProcessesOf(record).catch(logFailure('Cancelling a landing'))
     signal.addEventListener('abort', interrupt)

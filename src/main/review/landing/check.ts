@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Session } from '../../../shared/session'
-import { fingerprint } from '../../platform/paths'
+import { realPathOf } from '../../platform/inside'
+import { fingerprint, type Paths } from '../../platform/paths'
 import type { Platform } from '../../platform/platform'
 import { MARK_VARIABLE } from '../../platform/processes'
 import { endMarked, runToEnd, type Ending } from '../../platform/run-to-end'
@@ -11,9 +12,11 @@ import { eraseFolder } from '../../worktrees/erase-folder'
 import { freshName } from '../../worktrees/fresh-name'
 import { repositoryName } from '../../worktrees/layout'
 import { refusalOf } from '../../worktrees/setup/commands'
+import { copyIgnored } from '../../worktrees/setup/copy-ignored'
 import { scriptProgram, scriptShell, withHook, type Script } from '../../worktrees/setup/script'
 import type { Setup } from '../../worktrees/setup/setup'
-import { bringFiles, stepsFor } from '../../worktrees/setup/steps'
+import { stepsFor } from '../../worktrees/setup/steps'
+import { checkOutSubmodules } from '../../worktrees/setup/submodules'
 import { runTeardown } from '../../worktrees/setup/teardown'
 import { worktreeVariables } from '../../worktrees/setup/variables'
 import type { Survey } from '../../worktrees/watch/surveys'
@@ -28,16 +31,23 @@ const TIMEOUT_MS = 60 * 60_000
 /** The folder in which a check runs. It has one checkout for each repository, side by side as the session's own are. */
 export interface Scratch {
   folder: string
+  /** Of the checkout, if there is only one. */
+  name?: string
   /** Each repository, and the commit to check out. */
   moves: Pick<BaseMove, 'repo' | 'to'>[]
 }
 
 const markOf = ({ folder }: Scratch) => `landing-${fingerprint(folder)}.`
 
-function checkoutsOf({ folder, moves }: Scratch) {
+/** Tools name what they make after the folder. A checkout that shared the main one's name would tear down the user's own. */
+export function scratchIn(paths: Paths, id: string, moves: Scratch['moves']): Scratch {
+  return { folder: join(realPathOf(paths.landing), id), name: moves.length === 1 ? `check-${id}` : undefined, moves }
+}
+
+function checkoutsOf({ folder, name: only, moves }: Scratch) {
   const names: string[] = []
   for (const { repo } of moves) names.push(freshName(repositoryName(repo), (name) => names.includes(name)))
-  return moves.map((move, index) => ({ ...move, path: join(folder, names[index] ?? '') }))
+  return moves.map((move, index) => ({ ...move, path: join(folder, only ?? names[index] ?? '') }))
 }
 
 /** Also ends a git hook or a submodule's clone that hangs while the scratch checkouts are being made. */
@@ -91,11 +101,16 @@ export function checkResult(dependencies: Dependencies, session: Session, scratc
       const steps = await stepsFor(git, setup.commands, { repo, path, source })
       if (steps.obstacle) throw refusalOf(steps.obstacle, session.name)
       // Only the session's worktree has the commits that were made in its submodules.
-      const files = top && submodules.length > 0 ? { ...steps, source: top.checkout } : steps
-      await bringFiles(git, files, env, AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]))
+      const inTime = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)])
+      await checkOutSubmodules(git, { path, source: top && submodules.length > 0 ? top.checkout : source }, env, inTime)
+      await copyIgnored(git, steps, inTime)
       for (const range of submodules) await copyEdits(git, range, join(path, range.prefix))
       await allowSameEnvrc(environment, source, path)
-      const variables = { ...worktreeVariables({ worktreePath: path, repo, includes }, port), TERM: 'dumb' }
+      const variables = {
+        ...worktreeVariables({ worktreePath: path, repo, includes }, port),
+        TERM: 'dumb',
+        COMPOSE_PROJECT_NAME: `check-${fingerprint(path)}`,
+      }
       const script = (text: string, step?: string) => ({
         text,
         cwd: path,
@@ -110,7 +125,7 @@ export function checkResult(dependencies: Dependencies, session: Session, scratc
     const program = await scriptProgram(environment, [...setups, ...checks])
     const ending = await runToEnd(program, { mark, timeoutMs: TIMEOUT_MS, signal, onOutput: output.write })
     for (const script of teardowns) {
-      const failure = await runTeardown(environment, script, `${mark}teardown`)
+      const failure = await runTeardown(environment, script, `teardown-${mark}`)
       if (failure) output.write(`${failure}\n`)
     }
     return ending

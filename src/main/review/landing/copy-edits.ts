@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { SennitError } from '../../../shared/errors'
-import { onDisk } from '../../platform/file-names'
+import { nulSeparated, onDisk } from '../../platform/file-names'
 import type { Git } from '../../platform/git'
 import { changedPaths, type Range } from '../../worktrees/changed-files'
+import { updateIndex } from '../../worktrees/checkout-files'
 import { copyPaths } from '../../worktrees/copy-tree'
 
 /** Gives a fresh checkout the files that a range ends in. They come from disk, since the repository lacks those not committed. */
@@ -16,5 +17,18 @@ export async function copyEdits(plainGit: Git, { git, checkout, prefix, to }: Ra
   const written = await changedPaths(git, checkout, head, to, '--diff-filter=d')
   // What has gone comes first, so that nothing is removed through a link that a folder has replaced.
   for (const path of [...gone, ...written]) await rm(onDisk(target, path), { recursive: true, force: true })
-  await copyPaths(checkout, target, written, { keepsTimes: false })
+  const [missed] = await copyPaths(checkout, target, written, { keepsTimes: false })
+  if (missed) throw new SennitError('conflict', `${prefix}${missed.path} could not be copied for the check.`)
+  // Many checks ask git which files there are. This tells it without storing what is in them.
+  await updateIndex(plainGit, target, '--force-remove', gone)
+  const add = [
+    '--literal-pathspecs',
+    'add',
+    '--intent-to-add',
+    '--force',
+    '--sparse',
+    '--pathspec-from-file=-',
+    '--pathspec-file-nul',
+  ]
+  if (written.length > 0) await plainGit(target, add, { input: nulSeparated(written) })
 }

@@ -77,6 +77,9 @@ interface Needs extends Uses<
   isLinked: (session: Session, permission: NonNullable<HookFacts['permission']>) => boolean
 }
 
+/** A rule's paths and commands are relative to where its agent starts, so it holds only for agents that start there. */
+const ruleFor = ({ dir }: Session, { rule }: Pick<Attention, 'rule'>) => (rule && dir ? `in ${dir}, ${rule}` : rule)
+
 /** Answers agents' requests and questions, for a person or by a rule or link. It returns the handlers that do so. */
 export function createAnswers(needs: Needs) {
   const { db, config, events, lifetime, store, terminals, agents, participants, monitor, typing, launcher, isLinked } =
@@ -90,8 +93,8 @@ export function createAnswers(needs: Needs) {
   /** Hooks that wait for a person, of agents that show their dialog meanwhile. */
   const held = new Set<HeldHook>()
 
-  const isAlwaysAllowed = ({ projectId, mirrorOf }: Session, { rule }: Pick<Attention, 'rule'>) =>
-    !mirrorOf && matching(projectId ?? '', rule ?? '').length > 0
+  const isAlwaysAllowed = (session: Session, need: Pick<Attention, 'rule'>) =>
+    !session.mirrorOf && matching(session.projectId ?? '', ruleFor(session, need) ?? '').length > 0
 
   participants.hookReplies.push((hook) => {
     const { session, facts, payload, signal } = hook
@@ -245,7 +248,7 @@ export function createAnswers(needs: Needs) {
     ({
       async 'session.answer'(input, { subject }) {
         const { id, projectId, mirrorOf, attention } = stillAsking(subject.id, input.request)
-        const { rule } = attention
+        const rule = ruleFor(subject, attention)
         if (input.decision === 'always' && (!rule || !projectId || mirrorOf)) {
           throw new SennitError('invalid-input', 'This request cannot be allowed for always.', {
             hint: 'Allow it once.',

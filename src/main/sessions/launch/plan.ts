@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { mkdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { SennitError } from '../../../shared/errors'
 import { actsAsUser } from '../../../shared/session'
 import type { Agent, Launch } from '../../agents/agent'
 import { writeLaunchFile } from '../../agents/launch-file'
+import { isInside, realPathOf } from '../../platform/inside'
 import { privateFolder } from '../../platform/paths'
 import { sessionFileIn, withSessionFile } from '../../platform/session-file'
 import { shellQuote } from '../../platform/shell-quote'
@@ -32,6 +34,20 @@ async function findingItsSession(program: Program, folder: string): Promise<Prog
   return { ...program, env }
 }
 
+/** Agents find a conversation by its folder, so one that has been removed or renamed is made again. */
+async function readyStartFolder(session: SessionRecord): Promise<string> {
+  const { name, dir, worktreePath } = session
+  const folder = startFolderOf(session)
+  if (!dir) return folder
+  // An agent may write wherever it starts, and could have put a link in the folder's place.
+  if (!isInside(realPathOf(folder), realPathOf(worktreePath)))
+    throw new SennitError('forbidden', `The folder ${dir} of ${name} now leads out of its worktree.`, {
+      hint: 'Remove that link.',
+    })
+  await mkdir(folder, { recursive: true })
+  return folder
+}
+
 /** A shell loads its `.envrc` itself, and a mirror is not to have its secrets. */
 export const takesEnvrc = ({ isShell, mirrorOf }: SessionRecord) => !isShell && !mirrorOf
 
@@ -43,9 +59,7 @@ export type PlanLaunch = (session: SessionRecord, agent: Agent, omit?: Omissions
 export async function planLaunch(needs: Needs, session: SessionRecord, agent: Agent, omit: Omissions = {}) {
   const { environment, paths, agents, worktrees, setup, briefing, origin } = needs
   const { id, model, permissions, inner } = session
-  const cwd = startFolderOf(session)
-  // Agents find a conversation by its folder, so one that has been removed or renamed is made again.
-  if (session.dir) await mkdir(cwd, { recursive: true })
+  const cwd = await readyStartFolder(session)
   const command = await agents.locate(agent)
   const hookUrl = `${origin}/hook`
   const variables = await environment.forChild({

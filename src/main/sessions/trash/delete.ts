@@ -64,9 +64,10 @@ export function createDeleter({ db, events, store, launcher, worktrees, setup, e
     /** A session that cannot be deleted does not hold back the others. */
     async deleteSessions(this: void, sessions: Session[], caller?: Caller) {
       const unique = [...new Map(sessions.map((session) => [session.id, session])).values()]
+      const byAgent = caller?.kind === 'agent' && store.byId(caller.session)?.permissions !== 'bypass'
       const failed: { name: string; reason: string }[] = []
       const attempts = unique.map((session) =>
-        deleteSession(session, caller?.kind === 'agent').catch((error: unknown) =>
+        deleteSession(session, byAgent).catch((error: unknown) =>
           failed.push({ name: session.name, reason: explain(error) }),
         ),
       )

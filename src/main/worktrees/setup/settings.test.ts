@@ -21,7 +21,7 @@ test('commands are proposed from lockfiles and ignored files, and count only onc
   addPuppet(sennit, '# Mine')
   expect((await sennit.run(['project', 'add', repo])).stderr).toMatch(/pnpm-lock.yaml[^]*pnpm install[^]*--accept/)
   expect((await sennit.call('session.create', { repo, name: 'a' })).warnings).toEqual([
-    expect.stringContaining('lack .env, web/.env.local and dependencies'),
+    expect.stringContaining('lack .env, web/.env.local, dependencies'),
   ])
   expect(await sennit.call('project.commands', { repo })).toMatchObject({ copy: [], setup: null })
   await sennit.cli('project', 'propose', repo, '--accept')
@@ -54,7 +54,9 @@ test.for([
 
 test('prepare, setup and teardown run in their turn, once approved, and set-up can run again', async ({ sennit }) => {
   const log = join(sennit.root, 'log')
-  const toml = ['prepare', 'setup', 'teardown'].map((key) => `${key} = "echo ${key} $(basename $PWD) >> ${log}; cd /"`)
+  const toml = ['prepare', 'setup', 'teardown'].map(
+    (key) => `${key} = "echo ${key} $(basename $PWD | cut -d- -f1) >> ${log}; cd /"`,
+  )
   const repo = sennit.repo('api', { 'sennit.toml': `${toml.join('\n')}\ncheck = "true"` })
   const logged = (text) => until(() => existsSync(log) && read(log) === text).then(() => rmSync(log))
   addPuppet(sennit)
@@ -68,7 +70,7 @@ test('prepare, setup and teardown run in their turn, once approved, and set-up c
   await sennit.cli('setup', 'a', '--again')
   await logged('prepare a\nsetup a\n')
   await sennit.cli('check', 'a')
-  await logged('prepare api\nsetup api\nteardown api\n')
+  await logged('prepare check\nsetup check\nteardown check\n')
   expect((await sennit.call('session.get', { session: 'a' })).pid).toBe(pid)
 
   await sennit.cli('delete', 'a', '-f')

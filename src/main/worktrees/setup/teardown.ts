@@ -2,14 +2,12 @@ import { explain } from '../../../shared/errors'
 import type { Worktree } from '../../../shared/project'
 import { endOf } from '../../../shared/shorten'
 import type { Environment } from '../../platform/environment'
-import type { Git } from '../../platform/git'
 import { runToEnd } from '../../platform/run-to-end'
 import type { Projects } from '../projects'
 import type { Worktrees } from '../worktrees'
 import type { Commands } from './commands'
 import type { Jobs } from './jobs'
 import { scriptProgram, type Script } from './script'
-import { holdsOnlyDefaultBranch, stepsFor } from './steps'
 import { worktreeVariables } from './variables'
 
 /** A delete waits for it. */
@@ -24,7 +22,6 @@ export async function runTeardown(environment: Environment, script: Script, mark
 }
 
 interface Needs {
-  git: Git
   environment: Environment
   projects: Projects
   worktrees: Worktrees
@@ -34,29 +31,29 @@ interface Needs {
 }
 
 /** Returns the function that tears a worktree and those it includes down. It notes a failure on the worktree. */
-export function tearingDown({ git, environment, projects, worktrees, commands, jobs, portOf }: Needs) {
+export function tearingDown({ environment, projects, worktrees, commands, jobs, portOf }: Needs) {
   async function tearDown(leader: string, { id, path }: Worktree, repo: string, byAgent: boolean) {
     const { commands: own, obstacle } = commands.read({ repo, path }, ['teardown'])
     if (obstacle) return `Its teardown was not run: ${obstacle.problem ?? `${obstacle.path} is not approved.`}`
     if (!own.teardown) return undefined
-    const steps = await stepsFor(git, commands, { repo, path, source: path })
-    if (byAgent && !(await holdsOnlyDefaultBranch({ git, bases: worktrees.bases }, { ...steps, isFork: false })))
-      return 'Its teardown was not run, because an agent deleted it with code other than the default branch in it.'
-    // What set-up made is about to go, so a session that is restored and resumed gets it again.
-    if (steps.scripts.length > 0)
-      jobs.block(leader, 'failed', 'Its teardown has undone its set-up', '', { byAgent: false })
+    // It would run files that the agent may have edited, ignored ones included, outside the agent's own limits.
+    if (byAgent)
+      return 'Its teardown was not run, because an agent deleted it. Restore and delete it yourself to run that.'
     const included = worktrees.groupOf(leader).slice(1)
     const includes = included.map((each) => ({ name: projects.get(each.projectId ?? '')?.name ?? '', path: each.path }))
     const variables = worktreeVariables({ worktreePath: path, repo, includes }, await portOf(id))
-    return runTeardown(environment, { text: own.teardown, cwd: path, variables }, `tearing-down-${id}`)
+    const failure = await runTeardown(environment, { text: own.teardown, cwd: path, variables }, `tearing-down-${id}`)
+    // A session that is restored and resumed is set up again.
+    if (own.prepare ?? own.setup)
+      jobs.block(leader, 'failed', 'Its teardown has undone its set-up', '', { byAgent: false })
+    return failure
   }
 
   return async (leader: string, { byAgent }: { byAgent: boolean }): Promise<void> => {
     const { forkOwner, setup } = worktrees.get(leader)
-    // Nothing has been set up there.
-    if (forkOwner || setup === 'approval' || setup === 'pending') return
+    const hasBeenSetUp = !forkOwner && setup !== 'approval' && setup !== 'pending'
     const failures = []
-    for (const worktree of worktrees.groupOf(leader).filter(({ missing }) => !missing)) {
+    for (const worktree of worktrees.groupOf(leader).filter(({ missing }) => hasBeenSetUp && !missing)) {
       const repo = worktrees.repoOf(worktree)
       const failed = (error: unknown) => `Its teardown could not be run: ${explain(error)}`
       if (repo) failures.push(await tearDown(leader, worktree, repo, byAgent).catch(failed))

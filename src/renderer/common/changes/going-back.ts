@@ -17,7 +17,11 @@ export async function goBack(session: Session, checkpoint: number): Promise<void
   })
 }
 
-export async function discard(session: Session, { worktreeId, path, version }: ListedFile, hunk?: Hunk): Promise<void> {
+export async function discard(
+  session: Session,
+  { worktreeId, path, oldPath, version }: ListedFile,
+  hunk?: Hunk,
+): Promise<void> {
   const { undo, note = '' } = await call('changes.discard', {
     session: session.id,
     worktreeId,
@@ -26,10 +30,11 @@ export async function discard(session: Session, { worktreeId, path, version }: L
     hunk,
   })
   if (undo === null) return toast({ text: `${path} did not have to change. ${note}` })
+  const only = { worktreeId, paths: oldPath ? [oldPath, path] : [path] }
   toast({
-    // An earlier Undo would take this discard back too.
-    about: `discard ${session.id}`,
+    // An earlier Undo of this file would take this discard back too.
+    about: `discard ${worktreeId} ${path}`,
     text: `Discarded ${hunk ? 'a hunk of' : 'the changes to'} ${path}. ${note}`,
-    action: { title: 'Undo', run: () => goBack(session, undo) },
+    action: { title: 'Undo', run: () => call('checkpoint.restore', { session: session.id, checkpoint: undo, only }) },
   })
 }

@@ -23,17 +23,19 @@ export function ReplyBox({ session, hint, onSent, onLeave }: ReplyBoxProps) {
   const [text, setText] = useDraft(`reply ${session.id}`)
   const { busy, problem, start } = useWork()
 
-  async function send(): Promise<void> {
+  async function send(field: HTMLElement): Promise<void> {
     if (!(await sendReview(session, text))) return
     setText('')
+    // Nobody is typing any more, so the keys that follow are commands.
+    field.blur()
     onSent?.()
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
+  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
     if (event.key === 'Escape') onLeave()
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
     event.preventDefault()
-    start(send)
+    start(() => send(event.currentTarget))
   }
 
   return (

@@ -39,8 +39,11 @@ async function undoDelete(deleted: TrashEntry[], sessions: Session[]): Promise<v
 const teardownFailureOf = ({ name, worktree }: TrashEntry) =>
   worktree?.teardownFailure ? [{ name, reason: worktree.teardownFailure }] : []
 
-/** Sessions that come from `session.select` say what unlanded work they hold, and the notice passes that on. */
-export async function deleteSessions(sessions: Session[], options: { landed?: boolean } = {}): Promise<void> {
+/**
+ * Sessions that come from `session.select` say what unlanded work they hold, and the notice passes that on.
+ * Resolves to whether any was deleted.
+ */
+export async function deleteSessions(sessions: Session[], options: { landed?: boolean } = {}): Promise<boolean> {
   const ids = sessions.map(({ id }) => id)
   const viewed = ids.find((id) => id === useNavigation.getState().route.session)
   // The board passes the focus on from a selected card that goes.
@@ -54,7 +57,7 @@ export async function deleteSessions(sessions: Session[], options: { landed?: bo
   )
   toastFailures([...failed, ...deleted.flatMap(teardownFailureOf)])
   const [first] = deleted
-  if (!first) return
+  if (!first) return false
   const unlanded = unlandedLines(sessions.filter(({ id }) => deleted.some(({ session }) => session?.id === id)))
   toast({
     text: [`Moved ${deleted.length === 1 ? first.name : `${deleted.length} sessions`} to the trash.`, ...unlanded].join(
@@ -63,6 +66,7 @@ export async function deleteSessions(sessions: Session[], options: { landed?: bo
     stays: unlanded.length > 0,
     action: { title: 'Undo', run: () => withProgress('Restoring…', undoDelete(deleted, sessions)) },
   })
+  return true
 }
 
 /** Deletes a session only if git says, at that moment, that its base holds all its work. */

@@ -4,6 +4,7 @@ import type { ItemAction } from '../../common/action'
 import { openDialog, openSideBySide } from '../../common/navigation'
 import { canCheck, runCheck } from '../../common/sessions/checks'
 import { canLand } from '../../common/sessions/finishing'
+import { hasRivals } from '../../common/sessions/rivals'
 import { stopSessions } from '../../common/sessions/session-actions'
 import { deleteSessions } from '../../common/sessions/trash-actions'
 import { MOST_SIDE_BY_SIDE } from '../../common/sessions/view-state'
@@ -30,8 +31,10 @@ export function bulkActions(all: Session[]): ItemAction[] {
       (some) => openSideBySide(idsOf(some)),
     ),
     ...on(canCheck, { title: 'Check', icon: FlaskConical, cardKey: 'T' }, (some) => Promise.all(some.map(runCheck))),
-    ...on(canLand, { title: 'Land', icon: GitMerge, cardKey: 'L' }, (some) =>
-      openDialog('land', idsOf(some).join(' ')),
+    ...on(
+      (each) => canLand(each) && !hasRivals(each),
+      { title: 'Land', icon: GitMerge, cardKey: 'L' },
+      (some) => openDialog('land', idsOf(some).join(' ')),
     ),
     ...on(
       (each) => columnOf(each) === 'done',

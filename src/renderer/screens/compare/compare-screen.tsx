@@ -27,6 +27,7 @@ import { DiffSize } from '../../ui/diff-size'
 import { Select } from '../../ui/fields'
 import { EmptyState, Pending, ScreenHeader, Title } from '../../ui/layout'
 import { Markdown } from '../../ui/markdown'
+import { Problem } from '../../ui/text'
 
 /** What a session needs, is doing or has replied. */
 function Words({ session }: { session: Session }) {
@@ -41,10 +42,11 @@ interface RivalProps {
   session: Session
   /** The label of the file that all columns show. */
   shown: string | undefined
+  judge: Session | undefined
   onFiles: (session: string, labels: string[]) => void
 }
 
-function Rival({ session, shown, onFiles }: RivalProps) {
+function Rival({ session, shown, judge, onFiles }: RivalProps) {
   const { id, name } = session
   const { repos, files, error } = useChanges(session)
   const [spending] = useTokens(1, id).value?.sessions ?? []
@@ -82,6 +84,9 @@ function Rival({ session, shown, onFiles }: RivalProps) {
         tabIndex={0}
         className="grid h-36 shrink-0 grid-cols-1 content-start gap-1.5 overflow-y-auto border-b px-3 py-2"
       >
+        {judge && repos && judge.rivalry?.judged?.[id] !== repos[0]?.tree && (
+          <Problem>It has changed since it was judged.</Problem>
+        )}
         <Words session={session} />
       </div>
       {file ? (
@@ -161,7 +166,7 @@ export function CompareScreen() {
       )}
       <div className="flex min-h-0 flex-1 overflow-x-auto">
         {rivals.map((session) => (
-          <Rival key={session.id} session={session} shown={shown} onFiles={onFiles} />
+          <Rival key={session.id} session={session} shown={shown} judge={judge} onFiles={onFiles} />
         ))}
       </div>
     </>

@@ -10,6 +10,7 @@ import {
   Swords,
   Trash2,
 } from 'lucide-react'
+import type { RepoChanges } from '../../../shared/contract/changes'
 import type { Finish } from '../../../shared/contract/landing'
 import { explain } from '../../../shared/errors'
 import type { Session } from '../../../shared/session'
@@ -32,33 +33,43 @@ export interface Decision extends ItemAction {
   isMain?: boolean
 }
 
+export const treesOf = (repos: RepoChanges[]) => repos.map(({ tree }) => tree).join()
+
+async function refuseIfChanged({ id }: Session, seen: RepoChanges[]): Promise<void> {
+  if (treesOf(await call('changes.get', { session: id })) !== treesOf(seen))
+    throw new Error('It has changed since you saw it.')
+}
+
 /** What the Land dialog would have shown first is not passed over: the user is sent there. */
-async function landAsSeen(session: Session, tree: string, wantsPush: boolean): Promise<boolean> {
+async function landAsSeen(session: Session, seen: RepoChanges[], wantsPush: boolean): Promise<boolean> {
+  await refuseIfChanged(session, seen)
   const checks = await call('landing.checks', { session: session.id })
   const push = wantsPush && checks.some(({ upstream }) => upstream)
   if (checks.some(({ obstacle }) => obstacle)) throw new Error('Its check needs your approval.')
   if (push && checks.some(({ unpushed }) => unpushed.length > 0))
     throw new Error('The push would also publish commits that its base holds already.')
-  return (await land([session], { tree, push }))[0]?.state === 'landed'
+  return (await land([session], { tree: seen[0]?.tree ?? undefined, push }))[0]?.state === 'landed'
 }
 
-async function publishAsSeen({ id, name, worktreeId }: Session, tree: string): Promise<boolean> {
-  if ((await call('worktree.status', { worktree: worktreeId })).tree !== tree)
-    throw new Error('It has changed since you saw it.')
+async function publishAsSeen(session: Session, seen: RepoChanges[]): Promise<boolean> {
+  const { id, name } = session
+  await refuseIfChanged(session, seen)
   const { number } = await call('pr.publish', { session: id, commit: true })
   toast({ text: `${name}: Published as #${number}.` })
   return true
 }
 
-/** `tree` names the files on screen, and is undefined until they are there. */
+/** `seen` are the changes on screen, and undefined until they are there. */
 export function decisionsOn(
   session: Session,
   queue: Queue,
-  tree: string | undefined,
+  seen: RepoChanges[] | undefined,
   finish: Finish | undefined,
 ): Decision[] {
   const { id, name } = session
-  const isReady = tree !== undefined && finish !== undefined
+  const isReady = seen !== undefined && finish !== undefined
+  // Only one of some rivals is meant to land, so they are compared first.
+  const mayFinish = canLand(session) && !hasRivals(session)
 
   /** The next session is there at once. If this one fails, a notice leads to the dialog that says more. */
   async function decide(work: Promise<unknown>, dialog?: 'land' | 'pull-request'): Promise<void> {
@@ -76,21 +87,28 @@ export function decisionsOn(
       title: finish === 'push' ? 'Land and push' : 'Land',
       icon: GitMerge,
       cardKey: 'L',
-      applies: canLand(session),
+      applies: mayFinish,
       isFinal: true,
       isMain: finish !== 'pr',
-      run: () => isReady && void decide(landAsSeen(session, tree, finish === 'push'), 'land'),
+      run: () => isReady && void decide(landAsSeen(session, seen, finish === 'push'), 'land'),
     },
     {
       title: 'Publish',
       icon: GitPullRequest,
       cardKey: 'P',
-      applies: canLand(session) && session.branch !== null,
+      applies: mayFinish && session.branch !== null,
       isFinal: true,
       isMain: finish === 'pr',
-      run: () => isReady && void decide(publishAsSeen(session, tree), 'pull-request'),
+      run: () => isReady && void decide(publishAsSeen(session, seen), 'pull-request'),
     },
-    { title: 'Compare', icon: Swords, cardKey: 'R', applies: hasRivals(session), run: () => openComparison(session) },
+    {
+      title: 'Compare',
+      icon: Swords,
+      cardKey: 'R',
+      applies: hasRivals(session),
+      isMain: true,
+      run: () => openComparison(session),
+    },
     {
       title: 'Comment',
       icon: MessageSquare,

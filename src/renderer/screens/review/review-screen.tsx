@@ -1,10 +1,10 @@
 // oxlint-disable jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll a long prompt or reply
 import clsx from 'clsx'
 import { CheckCheck, FileDiff, Workflow } from 'lucide-react'
-import { useEffect, useState, type ReactNode } from 'react'
+import { useEffect, useLayoutEffect, useState, type ReactNode } from 'react'
 import { counted } from '../../../shared/counted'
 import type { Session } from '../../../shared/session'
-import { useChangesShown } from '../../common/changes/changes-state'
+import { setScope, useChangesShown } from '../../common/changes/changes-state'
 import { ChangesView } from '../../common/changes/changes-view'
 import { ReplyBox } from '../../common/changes/reply-box'
 import { useChanges, useVersions } from '../../common/changes/use-changes'
@@ -24,7 +24,7 @@ import { usePlainKeys } from '../../ui/plain-key'
 import { REACTION_MS } from '../../ui/stray-input'
 import { Chip, Key } from '../../ui/text'
 import { attempt } from '../../ui/toasts'
-import { decisionsOn } from './decisions'
+import { decisionsOn, treesOf } from './decisions'
 import { useQueue, type Queue } from './use-queue'
 
 const ALIASES: Record<string, string> = { ArrowRight: 'S', ArrowLeft: 'B' }
@@ -46,13 +46,13 @@ function Prefetch({ session }: { session: Session }) {
 }
 
 /** True until what is to be decided on has been on screen for long enough to be noticed. */
-function useIsTooNew(isShown: boolean): boolean {
-  const [isTooNew, setIsTooNew] = useState(true)
+function useIsTooNew(shown: string | undefined): boolean {
+  const [noticed, setNoticed] = useState<string>()
   useEffect(() => {
-    const timer = isShown ? setTimeout(() => setIsTooNew(false), REACTION_MS) : undefined
+    const timer = setTimeout(() => setNoticed(shown), REACTION_MS)
     return () => clearTimeout(timer)
-  }, [isShown])
-  return isTooNew
+  }, [shown])
+  return shown === undefined || shown !== noticed
 }
 
 function Part({ title, children }: { title: string; children: ReactNode }) {
@@ -70,11 +70,12 @@ function Review({ session, queue }: { session: Session; queue: Queue }) {
   const project = useEngineState(({ projects }) => projects.find((each) => each.id === session.projectId)?.name)
   const agent = useAgentLabel(session.agent)
   const { repos, error } = useChanges(session)
-  const tree = repos?.[0]?.tree ?? undefined
-  const decisions = decisionsOn(session, queue, tree, useFinish(session))
-  const isTooNew = useIsTooNew(tree !== undefined || !session.repo || error !== undefined)
+  const decisions = decisionsOn(session, queue, repos, useFinish(session))
+  const isTooNew = useIsTooNew(session.repo ? (error ?? (repos && treesOf(repos))) : '')
   const onCommented = () => queue.leave(session)
   useMarkRead(session)
+  // A checkpoint that was looked at earlier must not pass for all that would land.
+  useLayoutEffect(() => setScope({ id }), [id])
   useEffect(() => focusOnceThere(FILE_IN_VIEW), [])
   usePlainKeys((event) => {
     const decision = decisions.find(({ cardKey }) => cardKey === (ALIASES[event.key] ?? event.key.toUpperCase()))
