@@ -12,7 +12,7 @@ test('a person reviews a turn, comments, commits and goes back', async ({ page, 
   const repo = sennit.repo('api', { 'src/auth.ts': source(5), 'src/long.js': long(false), 'src/old.md': '# Guide\n' })
   const { worktreePath: path } = await ui.start(repo, 'auth', { prompt: 'Fix it' })
   await expect.poll(() => sennit.call('checkpoint.list', { session: 'auth' })).toHaveLength(1)
-  writeFiles(path, { 'src/auth.ts': source(15), 'src/long.js': long(true), 'src/logo.png': Buffer.from([0, 1]) })
+  writeFiles(path, { 'src/auth.ts': source(15), 'src/long.js': long(true), 'src/logo.bin': Buffer.from([0, 1]) })
   renameSync(join(path, 'src/old.md'), join(path, 'src/new.md'))
   await ui.tell('auth', 'done')
   await ui.open()

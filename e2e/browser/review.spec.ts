@@ -165,6 +165,27 @@ test('a comment on a removed line, or in an old checkpoint, names the line of th
     ])
 })
 
+test('far down a long diff, a comment and a discard still name the right lines', async ({ page, ui, sennit }) => {
+  const source = (edit) => Array.from({ length: 3000 }, (_, n) => (n % 2 ? edit(n + 1) : `same ${n + 1}\n`)).join('')
+  const repo = sennit.repo('api', { 'a.txt': source((n) => `old ${n}\n`) })
+  const edited = source((n) => `new ${n}\n`)
+  const { worktreePath } = await finished({ sennit, ui }, repo, 'auth', { 'a.txt': edited })
+  await ui.open()
+  await ui.card('auth').press('g')
+  const number = page.locator('.cm-lineNumbers').getByText('3000', { exact: true })
+  await expect(async () => {
+    await page.locator('[data-diff]').evaluate((diff) => diff.scrollTo({ top: diff.scrollHeight }))
+    await expect(number).toBeInViewport({ timeout: 500 })
+  }).toPass()
+  await number.click()
+  await expect(ui.column('Comments')).toContainText('a.txt:3000new 3000')
+  await page.getByTitle('Discard this hunk').last().click()
+  await expect
+    .poll(() => readFileSync(join(worktreePath, 'a.txt'), 'utf8'))
+    .toBe(edited.replace('new 3000', 'old 3000'))
+  await expect(page.locator('.cm-content').getByText('new 2998')).toBeInViewport()
+})
+
 test('the list groups sessions, acts on those selected, and opens terminals side by side', async ({
   page,
   ui,

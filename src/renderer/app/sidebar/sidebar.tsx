@@ -31,7 +31,14 @@ function ReadyCount() {
 
 function UnreadResults() {
   const count = useEngineState(({ sessions }) => sessions.filter((each) => each.unread && awaitsReview(each)).length)
-  return count > 0 && <span className="ml-auto text-xs text-muted">{count} unread</span>
+  return (
+    count > 0 && (
+      <span className="ml-auto text-xs text-muted">
+        {count}
+        <span className="max-[1100px]:sr-only"> unread</span>
+      </span>
+    )
+  )
 }
 
 function ScreenLink({ screen, command, children }: { screen: ScreenName; command: CommandName; children?: ReactNode }) {

@@ -2,6 +2,8 @@ import { HighlightStyle, syntaxHighlighting } from '@codemirror/language'
 import { EditorView } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 
+export const LINE_PX = 19
+
 const tint = (token: string, percent: number) => `color-mix(in srgb, var(--color-${token}) ${percent}%, transparent)`
 /** Syntax colours are moved towards the text's own colour, so that they stay legible on a tinted line. */
 const ink = (token: string) => `color-mix(in srgb, var(--color-${token}) 70%, var(--color-ink))`
@@ -11,7 +13,7 @@ const theme = EditorView.theme({
   '.cm-scroller': {
     fontFamily: 'var(--font-mono)',
     fontSize: '12px',
-    lineHeight: '19px',
+    lineHeight: `${LINE_PX}px`,
     fontVariantLigatures: 'none',
   },
   '.cm-content': { caretColor: 'var(--color-ink)', userSelect: 'text' },

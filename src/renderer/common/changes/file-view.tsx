@@ -74,9 +74,11 @@ export function FileView({ session, scope = {}, file, layout }: FileViewProps) {
           {spellOutHidden(oldPath ? `${oldPath} → ${file.label}` : file.label)}
         </code>
         {text?.modeChange && <span className="shrink-0 text-muted">Mode {text.modeChange}</span>}
-        <span className="hidden shrink-0 text-muted @4xl:inline">
-          To comment, click a line number or press Enter on a line
-        </span>
+        {text && (
+          <span className="hidden shrink-0 text-muted @4xl:inline">
+            To comment, click a line number or press Enter on a line
+          </span>
+        )}
         {isAgainstBase && (
           <label className="flex shrink-0 items-center gap-1.5">
             <input

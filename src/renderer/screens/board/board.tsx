@@ -24,7 +24,9 @@ function BoardHeader({ project }: { project: string }) {
   const isList = useBoardLayout(({ layout }) => layout === 'list')
   return (
     <ScreenHeader>
-      <Title>Mission Control</Title>
+      <span className="contents max-[1000px]:*:sr-only">
+        <Title>Mission Control</Title>
+      </span>
       <BoardViews />
       <span className="-mr-2 ml-auto" />
       <SearchBox

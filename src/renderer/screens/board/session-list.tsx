@@ -107,7 +107,7 @@ export function SessionList({ columns }: { columns: Arrangement }) {
       <div
         role="toolbar"
         aria-label="Selection"
-        className="flex h-11 shrink-0 items-center gap-2 overflow-x-auto border-b px-5"
+        className="flex min-h-11 shrink-0 flex-wrap items-center gap-2 border-b px-5 py-2"
       >
         {tickFor('Select all', rows)}
         <span className="shrink-0 text-xs text-muted">

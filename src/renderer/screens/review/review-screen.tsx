@@ -111,12 +111,7 @@ function Review({ session, queue }: { session: Session; queue: Queue }) {
           <div tabIndex={0} className="overflow-y-auto">
             <Markdown text={reply ?? 'It gave no reply.'} />
           </div>
-          <ReplyBox
-            session={session}
-            hint="Comment or reply. Enter sends it and goes on."
-            onSent={onCommented}
-            onLeave={leaveField}
-          />
+          <ReplyBox session={session} hint="Comment or reply…" onSent={onCommented} onLeave={leaveField} />
         </Part>
         {check && check.state !== 'passed' && (
           <Part title="Check">

@@ -14,14 +14,14 @@ import { IconButton } from '../../ui/button'
 import { Select } from '../../ui/fields'
 import { EmptyState, ScreenHeader, Title } from '../../ui/layout'
 
-const GRIDS = ['', 'grid-cols-1', 'grid-cols-2', 'grid-cols-3', 'grid-cols-2 grid-rows-2']
+const GRIDS = ['', 'grid-cols-1', 'grid-cols-2', 'grid-cols-2 min-[1500px]:grid-cols-3', 'grid-cols-2']
 
 function Tile({ session, onClose }: { session: Session; onClose: () => void }) {
   const { id, name, pid } = session
   const unready = useUnreadyWorktree(session.worktreeId)
   useMarkRead(session)
   return (
-    <div className="group flex min-h-0 min-w-0 flex-col bg-canvas">
+    <div data-pane className="group flex min-h-0 min-w-0 flex-col bg-canvas ring ring-edge">
       <div className="flex h-9 shrink-0 items-center gap-1.5 border-b-2 border-transparent bg-panel pr-1.5 pl-3 group-focus-within:border-accent">
         <StatusIcon session={session} />
         <h2 className="max-w-[60%] shrink-0 font-semibold">
@@ -67,7 +67,7 @@ export function TerminalsScreen() {
           text="Add two to four sessions, or select them in the board's list."
         />
       ) : (
-        <div className={clsx('grid min-h-0 flex-1 auto-rows-fr gap-px bg-edge', GRIDS[shown.length])}>
+        <div className={clsx('grid min-h-0 flex-1 auto-rows-fr gap-px bg-panel', GRIDS[shown.length])}>
           {shown.map((session) => (
             <Tile
               key={session.id}
