@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs'
 import { decodeText } from '../main/platform/text-file'
-import { SennitError } from '../shared/errors'
+import { hasCode, SennitError } from '../shared/errors'
 
 /** The most text that any operation takes. Reading stops here, so an endless input is refused at once. */
 const MAX_BYTES = 1_000_000
@@ -18,7 +18,7 @@ export async function readBytes(file: string, most: number): Promise<Buffer> {
       if ((size += chunk.length) > most) break
     }
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : String(cause)
+    const reason = hasCode(cause, 'EISDIR') ? 'it is a folder' : cause instanceof Error ? cause.message : String(cause)
     throw new SennitError('not-found', `${source} could not be read (${reason}).`, {
       hint: 'Check the path, or give - to read standard input.',
       cause,

@@ -31,7 +31,12 @@ async function commit(
   const piped = async () => (process.stdin.isTTY ? '' : readTextFile('-'))
   const given = (argument ?? options.file) === undefined ? (await piped()) || null : await textFrom(argument, options)
   const message = given ?? (await call('commit.message', { session }))
-  const paths = options.only && (await inWorktreeOf(session, options.only))
+  const { paths, included } = options.only ? await inWorktreeOf(session, options.only) : {}
+  if (included) {
+    throw new SennitError('invalid-input', `--only cannot choose files of ${included}, an included repository.`, {
+      hint: 'Commit them there with git, or leave --only out.',
+    })
+  }
   const commits = await call('changes.commit', { session, message, paths })
   report(options, commits, () => commits.forEach((each) => print(`${each.commit.slice(0, 10)} ${each.repo}`)))
   if (given === null) tell(message)

@@ -2,7 +2,7 @@ import { styleText } from 'node:util'
 import { shellQuote } from '../../main/platform/shell-quote'
 import type { RepoChanges } from '../../shared/contract/changes'
 import { SennitError } from '../../shared/errors'
-import { leftOutInWords } from '../../shared/left-out'
+import { leftOutInWords, namesInWords } from '../../shared/left-out'
 import type { JsonOption, SennitCommand } from '../command'
 import { call, withEngine } from '../connect'
 import { wholeNumberFrom } from '../option-values'
@@ -76,12 +76,17 @@ const diff = (session: string, options: DiffOptions) =>
   })
 
 async function discard(session: string, given: string[], options: JsonOption & { repo?: string }): Promise<void> {
-  const [repo] = options.repo ? chosen(await call('changes.get', { session }), options.repo) : []
-  const paths = await inWorktreeOf(session, given)
+  const { paths, included = options.repo } = await inWorktreeOf(session, given, options.repo)
+  const [repo] = included ? chosen(await call('changes.get', { session }), included) : []
   const result = await call('changes.discard', { session, worktreeId: repo?.worktreeId, paths })
   const { undo, note } = result
   report(options, result, () => {
-    tell(undo === null ? 'No file had to change.' : `Discarded. To undo: sennit checkpoint restore ${session} ${undo}`)
+    const what = `${namesInWords(paths.map((path) => (path === '.' ? 'every change' : path)))}${repo ? ` in ${repo.repo}` : ''}`
+    tell(
+      undo === null
+        ? 'No file had to change.'
+        : `Discarded ${what}. To undo: sennit checkpoint restore ${session} ${undo}`,
+    )
     if (note) tell(note)
   })
 }

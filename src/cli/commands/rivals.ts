@@ -37,14 +37,19 @@ async function compare(name: string, options: JsonOption & { judge?: string | bo
 }
 
 async function pick(name: string, options: JsonOption): Promise<void> {
+  const all = await call('session.list', {})
+  const sharing = all.flatMap((each) => (contestOf(each) && each.rivalry?.name === name ? each.name : []))
+  if (sharing.length > 0 && !all.some((each) => each.name === name))
+    throw new SennitError('invalid-input', `Say which of them to keep: ${sharing.join(', ')}.`)
   const session = await call('session.get', { session: name })
   const contest = contestOf(session)
   if (!contest) throw new SennitError('invalid-input', `${session.name} has no rivals.`)
-  const others = (await call('session.list', {})).filter(
-    ({ id, rivalry }) => rivalry?.id === contest && id !== session.id,
-  )
+  const others = all.filter(({ id, rivalry }) => rivalry?.id === contest && id !== session.id)
   const sessions = others.map(({ id }) => id)
-  reportDeleted(sessions.length > 0 ? await call('session.delete', { sessions }) : { deleted: [], failed: [] }, options)
+  reportDeleted(
+    sessions.length > 0 ? await call('session.delete', { sessions, keeping: session.id }) : { deleted: [], failed: [] },
+    options,
+  )
   if (!options.json) tell(`Kept ${session.name}.`)
 }
 

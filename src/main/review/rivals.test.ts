@@ -37,6 +37,12 @@ test('rivals start on one commit, conflict only with others, are compared and ju
   expect(await namesOf(sennit)).toEqual(['menu-2', 'third'])
   await sennit.cli('restore', 'menu-1')
   expect((await sennit.json('compare', 'menu-2')).rivals).toHaveLength(2)
+  await expect(sennit.cli('pick', 'menu')).rejects.toThrow('which of them to keep')
+  const ids = (await sennit.json('compare', 'menu')).rivals.map(({ id }) => id)
+  const picks = ids.map((keeping, index) => sennit.call('session.delete', { sessions: [ids[1 - index]], keeping }))
+  await expect(Promise.all(picks)).rejects.toThrow('deleted meanwhile')
+  await Promise.allSettled(picks)
+  expect(await namesOf(sennit)).toHaveLength(2)
   await expect(sennit.cli('pick', 'third')).rejects.toThrow('has no rivals')
 })
 

@@ -49,6 +49,7 @@ export const trashOperations = {
     input: z.strictObject({
       sessions: z.array(sessionRef).min(1).max(100_000),
       landed: z.boolean().optional().describe('Refuse any that has not landed, or has done more since'),
+      keeping: word.optional().describe('Refuse all if the session with this id is gone or going'),
     }),
     output: shape<{ deleted: TrashEntry[]; failed: { name: string; reason: string }[] }>(),
   }),

@@ -62,8 +62,9 @@ export function createChanges(
       const then = (await checkpoints.get(session, number)).parts.find(isOwn)
       const now = then && since !== undefined && (await checkpoints.capture(session.worktreeId)).find(isOwn)
       if (!then || !now) return then ? [then] : []
-      const { tree } = await withOthersWork(checkpoints.contextOf(now), then, now)
-      return [{ ...now, previous: tree }]
+      const { tree, conflicts } = await withOthersWork(checkpoints.contextOf(now), then, now)
+      const store = checkpoints.storeOf(now.repo)
+      return [{ ...now, previous: conflicts.length > 0 ? await store.withPathsOf(tree, then.tree, conflicts) : tree }]
     })
   }
 

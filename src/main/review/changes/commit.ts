@@ -2,15 +2,16 @@ import { join } from 'node:path'
 import type { Committed } from '../../../shared/committed'
 import { SennitError } from '../../../shared/errors'
 import { leftOutUnder } from '../../../shared/left-out'
-import type { Worktree } from '../../../shared/project'
+import type { ChangedFile, Worktree } from '../../../shared/project'
 import { endOf } from '../../../shared/shorten'
 import { nulSeparated } from '../../platform/file-names'
 import type { Git, GitOptions } from '../../platform/git'
 import { findOnDisk, stageFiles, updateIndex } from '../../worktrees/checkout-files'
 import { withUsersFilters } from '../../worktrees/filters'
-import { stageUncommitted } from '../../worktrees/uncommitted'
+import { inScratchFolder, stageUncommitted, withCopiedIndex } from '../../worktrees/uncommitted'
 import { commandUnderWay } from '../../worktrees/under-way'
 import type { Worktrees } from '../../worktrees/worktrees'
+import { namesOf } from './chosen-files'
 
 export async function refuseMidConflict(git: Git, checkout: string): Promise<void> {
   const [underWay, unmerged] = await Promise.all([
@@ -52,22 +53,40 @@ async function commitIn(git: Git, checkout: string, message: string, withHooks: 
 }
 
 /** A filter, like a hook, may run a file of someone's fork. */
-const gitFor = async (git: Git, { path, forkOwner }: Worktree) => (forkOwner ? withUsersFilters(git, path) : git)
+export const gitFor = async (git: Git, { path, forkOwner }: Worktree) => (forkOwner ? withUsersFilters(git, path) : git)
 
-/** Commits these uncommitted paths as they are on disk. Whatever else is staged stays so. */
+/** Has the index hold these paths as the last commit does. */
+export async function unstage(git: Git, checkout: string, paths: string[]): Promise<void> {
+  const input = nulSeparated(paths.map((each) => `:(literal)${each}`))
+  if (paths.length > 0)
+    await git(checkout, ['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], { input })
+}
+
+/**
+ * Commits these uncommitted files as the diff shows them. Whatever else is staged stays so. git's own `--only` would
+ * commit the text of a file that is no longer tracked and still on disk, such as a `.env`.
+ */
 export async function commitOnly(
   { git, worktrees }: { git: Git; worktrees: Worktrees },
   worktree: Worktree,
   message: string,
-  paths: string[],
-): Promise<Committed> {
+  files: ChangedFile[],
+): Promise<string> {
   const [filtering, { path }] = [await gitFor(git, worktree), worktree]
-  const { present, absent } = await findOnDisk(path, paths)
-  const leftOut = await stageFiles(filtering, path, { present, absent })
-  const input = nulSeparated(paths.map((each) => `:(literal)${each}`))
-  const args = ['--only', `--message=${message}`, '--pathspec-from-file=-', '--pathspec-file-nul']
-  const commit = await runCommit(filtering, path, args, { ...(await worktrees.hookOptions(worktree)), input })
-  return { commit, submodules: [], leftOut }
+  const paths = files.flatMap(namesOf)
+  const staying = new Set(files.flatMap((file) => (file.kind === 'deleted' ? [] : file.path)))
+  const found = await findOnDisk(path, staying)
+  const wanted = { present: found.present, absent: [...found.absent, ...paths.filter((each) => !staying.has(each))] }
+  await stageFiles(filtering, path, wanted)
+  const commit = await inScratchFolder(async (folder) => {
+    const apart = await withCopiedIndex(filtering, path, folder)
+    await apart(path, ['read-tree', '--reset', 'HEAD'])
+    await stageFiles(apart, path, wanted)
+    return runCommit(apart, path, ['--file=-'], { ...(await worktrees.hookOptions(worktree)), input: message })
+  })
+  // A hook may have staged other text.
+  await unstage(filtering, path, paths)
+  return commit
 }
 
 /** Commits exactly what the diff of a checkout lists as uncommitted, as the user and with their hooks. */

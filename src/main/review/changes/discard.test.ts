@@ -38,7 +38,23 @@ test('discarding puts edits, additions, deletions and renames back, and a checkp
 
   await sennit.run(['discard', 'a', 'b.md'], { cwd: join(a.path, 'docs') })
   expect([a.read('docs/b.md'), a.read('docs/*.md')]).toEqual([false, 'new'])
+  await expect(sennit.cli('discard', 'a', '.')).rejects.toThrow('not in the worktree of a')
   await a.turn(() => expect(sennit.cli('discard', 'a', 'kept')).rejects.toThrow('in the middle of a turn'))
+})
+
+test('in an included repository, paths are its own, and what is discarded is no longer staged', async ({ sennit }) => {
+  const [repo, proto] = ['api', 'proto'].map((name) => sennit.repo(name, { same: 'old' }))
+  const a = await sessionWithTurns(sennit, addPuppet(sennit, `[[repos]]\npath = "${repo}"\nincludes = ["${proto}"]`), {
+    name: 'a',
+    repo,
+  })
+  await a.turn()
+  const [{ path: cwd }] = (await sennit.call('session.get', { session: 'a' })).includes
+  for (const folder of [a.path, cwd]) writeFiles(folder, { same: 'new' })
+  sennit.git(cwd, 'add', 'same')
+  expect((await sennit.run(['commit', 'a', 'One', '--only', 'same'], { cwd })).stderr).toContain('files of proto')
+  expect((await sennit.run(['discard', 'a', '.'], { cwd })).stderr).toContain('Discarded every change in proto')
+  expect([a.read('same'), sennit.git(cwd, 'status', '--porcelain')]).toEqual(['new', ''])
 })
 
 test('one hunk goes, with the bytes of the rest as they were, and only if the file is as it was seen', async ({
@@ -100,6 +116,18 @@ test('some files are committed, and the rest stay as they were, staged or not', 
   await expect(sennit.cli('commit', 'a', 'Again', '--only', 'after')).rejects.toThrow('has no uncommitted edits')
 })
 
+test('a file that is no longer tracked is committed as deleted, and what is left out is named', async ({ sennit }) => {
+  const repo = sennit.repo('api', { 'conf/env': 'sample' })
+  const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
+  a.git('rm', '--cached', 'conf/env')
+  writeFiles(a.path, { 'conf/.gitignore': 'env', 'conf/env': 'secret', 'conf/big': Buffer.alloc(11_000_000) })
+  expect((await sennit.run(['commit', 'a', 'Untrack', '--only', 'conf'])).stderr).toContain('conf/big')
+  expect([a.git('ls-tree', '-r', '--name-only', 'HEAD', 'conf'), a.read('conf/env')]).toEqual([
+    'conf/.gitignore',
+    'secret',
+  ])
+})
+
 test("what has changed since a checkpoint leaves out others' work", async ({ sennit, repo }) => {
   const a = await sessionWithTurns(sennit, addPuppet(sennit), { name: 'a', repo })
   const seen = await a.turn(() => commitIn(sennit, a.path, 'Work', { one: '1', two: '1' }))
@@ -107,6 +135,11 @@ test("what has changed since a checkpoint leaves out others' work", async ({ sen
   await sennit.cli('update', 'a')
   writeFiles(a.path, { two: '2' })
   expect(await changed(sennit, '--since', String(seen))).toEqual(['two'])
+
+  a.git('commit', '-am', 'More')
+  commitIn(sennit, repo, 'Clash', { one: 'theirs' })
+  a.git('merge', '-X', 'theirs', 'main')
+  expect(await sennit.cli('diff', 'a', '--since', String(seen))).toMatch(/@@ -1 \+1 @@\n-1\n.*\n\+theirs/)
 })
 
 test('an image comes in both versions', async ({ sennit }) => {

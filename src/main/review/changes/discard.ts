@@ -4,10 +4,13 @@ import { SennitError } from '../../../shared/errors'
 import { namesInWords } from '../../../shared/left-out'
 import type { ChangedFile, Worktree } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
+import type { Git } from '../../platform/git'
+import type { Range } from '../../worktrees/changed-files'
 import type { Survey, Surveys } from '../../worktrees/watch/surveys'
 import type { RepoCheckpoint } from './capture'
 import type { Checkpoints } from './checkpoints'
 import { chosenFiles, namesOf } from './chosen-files'
+import { gitFor, unstage } from './commit'
 import { fileDiff, textOf } from './file-diff'
 import type { Goal } from './restore'
 
@@ -15,6 +18,7 @@ type Request = ValidInput<'changes.discard'>
 type Hunk = NonNullable<Request['hunk']>
 
 interface Dependencies {
+  git: Git
   surveys: Surveys
   checkpoints: Checkpoints
   putBack(this: void, session: Session, goal: Goal): Promise<Rewound>
@@ -29,6 +33,8 @@ function refuseIfStale(files: ChangedFile[], { version, hunk }: Request): void {
 
 const LINK_MODE = '120000'
 
+const rangeOf = (path: string, ranges: Range[]) => ranges.findLast(({ prefix }) => path.startsWith(prefix))
+
 /** Whether a file's bytes are this text, line ends apart. */
 const reads = (bytes: string, text: string) =>
   textOf(Buffer.from(bytes, 'latin1')).replaceAll('\r\n', '\n') === text.replaceAll('\r\n', '\n')
@@ -38,11 +44,17 @@ function withHunkUndone(before: string, after: string, hunk: Hunk): string {
   return [lines.slice(0, hunk.after[0]), old.slice(...hunk.before), lines.slice(hunk.after[1])].flat().join('')
 }
 
+/** The names that these files have in the checkout of one range, which may be a submodule's. */
+function pathsIn(range: Range, ranges: Range[], files: ChangedFile[]): string[] {
+  return files
+    .flatMap(namesOf)
+    .flatMap((path) => (rangeOf(path, ranges) === range ? path.slice(range.prefix.length) : []))
+}
+
 /** Returns the function that puts files back to the base's version. It is a going back, with all the care of one. */
-export function discarder({ surveys, checkpoints, putBack }: Dependencies) {
+export function discarder({ git, surveys, checkpoints, putBack }: Dependencies) {
   async function treeWithout(now: RepoCheckpoint, { ranges }: Survey, files: ChangedFile[], hunk?: Hunk) {
     const store = checkpoints.storeOf(now.repo)
-    const rangeOf = (path: string) => ranges.findLast(({ prefix }) => path.startsWith(prefix))
     const moved = files.find(
       ({ path }) => ranges.some(({ prefix }) => prefix === `${path}/`) || `${path}/` in now.commits,
     )
@@ -54,14 +66,14 @@ export function discarder({ surveys, checkpoints, putBack }: Dependencies) {
     let { tree } = now
     for (const range of ranges) {
       const { checkout, from: commit, prefix } = range
-      const paths = files.flatMap(namesOf).flatMap((path) => (rangeOf(path) === range ? path.slice(prefix.length) : []))
+      const paths = pathsIn(range, ranges, files)
       if (paths.length > 0) tree = await store.overlay(tree, { checkout, commit, prefix }, paths)
     }
     const [file] = files
     if (!hunk || !file || file.kind === 'added' || file.kind === 'deleted') return tree
     const [before, after] = [await store.read(tree, file.oldPath ?? file.path), await store.read(now.tree, file.path)]
     // The hunk counts the lines that git shows, which a filter such as that of git-lfs makes from other bytes.
-    const range = rangeOf(file.path)
+    const range = rangeOf(file.path, ranges)
     const shown = range && (await fileDiff(range, file.path, file.oldPath ?? file.path))
     const isPlain =
       shown && !shown.modeChange?.includes(LINK_MODE) && reads(before, shown.before) && reads(after, shown.after)
@@ -77,9 +89,10 @@ export function discarder({ surveys, checkpoints, putBack }: Dependencies) {
   }
 
   return (session: Session, worktree: Worktree, request: Request) =>
-    checkpoints.inOrder(session.worktreeId, () => {
+    checkpoints.inOrder(session.worktreeId, async () => {
       const what = `${request.hunk ? 'a hunk of ' : ''}${namesInWords(request.paths)}`
-      return putBack(session, {
+      const chosen: { checkout: string; paths: string[] }[] = []
+      const rewound = await putBack(session, {
         title: `Before discarding ${what}`,
         done: `had ${what} discarded`,
         notice: `The user put ${what} in ${worktree.path} back to the base's version, and does not want those edits.`,
@@ -88,8 +101,14 @@ export function discarder({ surveys, checkpoints, putBack }: Dependencies) {
           const survey = await surveys.take(worktree.id)
           const files = chosenFiles(survey.files, request.paths, `changes against ${survey.base}`)
           refuseIfStale(files, request)
+          for (const range of survey.ranges)
+            chosen.push({ checkout: range.checkout, paths: pathsIn(range, survey.ranges, files) })
           return [{ ...now, tree: await treeWithout(now, survey, files, request.hunk), folder: worktree.path }]
         },
       })
+      // What stayed staged would be in the agent's next commit.
+      for (const { checkout, paths } of chosen) await unstage(await gitFor(git, worktree), checkout, paths)
+      surveys.takeSoon(worktree.id)
+      return rewound
     })
 }

@@ -9,7 +9,7 @@ import { changedFiles, type Range } from '../../worktrees/changed-files'
 import type { Surveys } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
 import type { Changes } from './changes'
-import { chosenFiles, namesOf } from './chosen-files'
+import { chosenFiles, isAmong } from './chosen-files'
 import { commitAll, commitOnly, refuseMidConflict } from './commit'
 import { fileDiff, imageDiff, patchArguments, presentText } from './file-diff'
 
@@ -46,10 +46,10 @@ export function changesHandlers({ git, worktrees, surveys, changes }: Dependenci
   async function commitSome(session: Session, message: string, paths: string[]) {
     const worktree = changes.worktreeOf(session)
     await refuseMidConflict(git, worktree.path)
-    const files = chosenFiles(await uncommittedIn(session), paths, 'uncommitted edits that can be committed alone')
-    const committed = await commitOnly({ git, worktrees }, worktree, message, files.flatMap(namesOf))
-    await surveys.take(worktree.id)
-    return [{ repo: changes.repoName(worktree), ...committed }]
+    const files = chosenFiles(await uncommittedIn(session), paths, 'uncommitted edits outside a submodule')
+    const commit = await commitOnly({ git, worktrees }, worktree, message, files)
+    const { leftOut } = await surveys.take(worktree.id)
+    return [{ repo: changes.repoName(worktree), commit, submodules: [], leftOut: leftOut.filter(isAmong(paths)) }]
   }
 
   return {

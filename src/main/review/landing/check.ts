@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { readFile, rm, writeFile } from 'node:fs/promises'
+import { basename, join } from 'node:path'
 import type { Session } from '../../../shared/session'
+import type { Environment } from '../../platform/environment'
 import { realPathOf } from '../../platform/inside'
+import { logFailure } from '../../platform/log'
 import { fingerprint, type Paths } from '../../platform/paths'
 import type { Platform } from '../../platform/platform'
 import { MARK_VARIABLE } from '../../platform/processes'
@@ -55,12 +58,28 @@ export const endProcessesOf = (scratch: Scratch) => endMarked(markOf(scratch))
 
 type Dependencies = Pick<Platform, 'git' | 'environment'> & { worktrees: Worktrees; setup: Setup }
 
+/** Holds the teardown scripts that are due, so that the next engine runs those of a check that was cut off. */
+const teardownsOf = ({ folder }: Scratch) => join(folder, '.teardowns.json')
+
+async function tearDown(environment: Environment, scratch: Scratch, onFailure: (text: string) => void): Promise<void> {
+  const file = teardownsOf(scratch)
+  if (!existsSync(file)) return
+  const scripts: Script[] = JSON.parse(await readFile(file, 'utf8'))
+  for (const script of scripts) {
+    const failure = await runTeardown(environment, script, `teardown-${markOf(scratch)}`)
+    if (failure) onFailure(failure)
+  }
+  await rm(file)
+}
+
 export async function clearScratch(
-  { git, worktrees }: Omit<Dependencies, 'environment' | 'setup'>,
+  { git, environment, worktrees }: Omit<Dependencies, 'setup'>,
   scratch: Scratch,
 ): Promise<void> {
   await endProcessesOf(scratch)
   if (!existsSync(scratch.folder)) return
+  const failed = logFailure('Tearing down after a check')
+  await tearDown(environment, scratch, failed).catch(failed)
   await eraseFolder(scratch.folder)
   for (const { repo, path } of checkoutsOf(scratch).filter((each) => existsSync(each.repo))) {
     await worktrees.inRepositories([repo], () =>
@@ -99,7 +118,10 @@ export function checkResult(dependencies: Dependencies, session: Session, scratc
       if (top) await copyEdits(git, top, path)
       const source = worktrees.usersCheckoutOf(repo) ?? path
       const steps = await stepsFor(git, setup.commands, { repo, path, source })
-      if (steps.obstacle) throw refusalOf(steps.obstacle, session.name)
+      if (steps.obstacle) {
+        const own = join(top?.checkout ?? session.worktreePath, basename(steps.obstacle.path))
+        throw refusalOf({ ...steps.obstacle, path: own }, session.name)
+      }
       // Only the session's worktree has the commits that were made in its submodules.
       const inTime = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)])
       await checkOutSubmodules(git, { path, source: top && submodules.length > 0 ? top.checkout : source }, env, inTime)
@@ -123,11 +145,9 @@ export function checkResult(dependencies: Dependencies, session: Session, scratc
       if (steps.teardown) teardowns.push(script(steps.teardown))
     }
     const program = await scriptProgram(environment, [...setups, ...checks])
+    if (teardowns.length > 0) await writeFile(teardownsOf(scratch), JSON.stringify(teardowns))
     const ending = await runToEnd(program, { mark, timeoutMs: TIMEOUT_MS, signal, onOutput: output.write })
-    for (const script of teardowns) {
-      const failure = await runTeardown(environment, script, `teardown-${mark}`)
-      if (failure) output.write(`${failure}\n`)
-    }
+    await tearDown(environment, scratch, (failure) => output.write(`${failure}\n`))
     return ending
   })
 }

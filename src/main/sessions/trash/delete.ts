@@ -17,6 +17,8 @@ export function createDeleter({ db, events, store, launcher, worktrees, setup, e
   const sessionsIn = (group: string) =>
     [...worktrees.groupOf(group), ...worktrees.nestedIn(group)].flatMap(({ id }) => store.inWorktree(id))
 
+  const leaving = new Set<string>()
+
   const discard = db.transaction((session: SessionRecord) => {
     lineage.remember(session.id)
     entries.add(worktrees.get(session.worktreeId), session)
@@ -33,8 +35,11 @@ export function createDeleter({ db, events, store, launcher, worktrees, setup, e
   }
 
   async function stow(group: string, commit: () => void, byAgent = false): Promise<void> {
-    for (const { id } of worktrees.groupOf(group)) await setup.cancel(id)
+    const cancelSetups = () => Promise.all(worktrees.groupOf(group).map(({ id }) => setup.cancel(id)))
+    await cancelSetups()
     await setup.tearDown(group, { byAgent })
+    // A resume during the teardown has begun another.
+    await cancelSetups()
     const { name, teardownFailure } = worktrees.get(group)
     if (teardownFailure) events.emitLocal('notice:user', `${name} goes to the trash. ${teardownFailure}`)
     await worktreeTrash.stow(group, commit)
@@ -61,6 +66,8 @@ export function createDeleter({ db, events, store, launcher, worktrees, setup, e
   }
 
   return {
+    isLeaving: (id: string) => leaving.has(id),
+
     /** A session that cannot be deleted does not hold back the others. */
     async deleteSessions(this: void, sessions: Session[], caller?: Caller) {
       const unique = [...new Map(sessions.map((session) => [session.id, session])).values()]
@@ -71,7 +78,9 @@ export function createDeleter({ db, events, store, launcher, worktrees, setup, e
           failed.push({ name: session.name, reason: explain(error) }),
         ),
       )
+      for (const { id } of unique) leaving.add(id)
       await Promise.all(attempts)
+      for (const { id } of unique) leaving.delete(id)
       return { deleted: unique.flatMap(({ id }) => entries.byId(id) ?? []).map(entries.show), failed }
     },
 

@@ -30,13 +30,15 @@ export async function createTrash(needs: Needs) {
     ({
       'session.select': (filters) => selectSessions(needs, landings, filters),
 
-      async 'session.delete'({ landed }, { subject, caller }) {
+      async 'session.delete'({ landed, keeping }, { subject, caller }) {
         const sessions = subject.map(({ id }) => store.get(id))
         // The card, or the list that a person agreed to, may be older than their last edit.
         const spared = (landed ? await withUnlandedWork(store, landings, sessions) : []).flatMap((session) => {
           const reason = reasonToSpare(session)
           return reason ? { id: session.id, name: session.name, reason } : []
         })
+        if (keeping && (!store.byId(keeping) || deleter.isLeaving(keeping)))
+          throw new SennitError('conflict', 'The session to keep has been deleted meanwhile, so the others stay.')
         const { deleted, failed } = await deleter.deleteSessions(
           sessions.filter(({ id }) => !spared.some((each) => each.id === id)),
           caller,

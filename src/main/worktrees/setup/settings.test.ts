@@ -98,3 +98,44 @@ test('a teardown that fails or may not run says so, and keeps nothing from the t
   expect(entry.worktree.teardownFailure).toContain('an agent deleted it')
   expect(existsSync(join(sennit.root, 'ran'))).toBe(false)
 })
+
+test('a killed engine still tears a check down, and sets a half-deleted worktree up again', async ({
+  sennit,
+  repo,
+}) => {
+  const log = join(sennit.root, 'log')
+  const note = (word) => `echo ${word} $(basename $PWD | cut -d- -f1) >> ${log}`
+  const logged = (text) => until(() => existsSync(log) && read(log) === text).then(() => rmSync(log))
+  const killEngine = async () => process.kill((await sennit.json('engine', 'status')).pid, 'SIGKILL')
+  const scripts = {
+    setup: `${note('up')}; test ! -e fail`,
+    check: `${note('in')}; sleep 600`,
+    teardown: `${note('down')}; while test -e hold; do sleep 0.1; done`,
+  }
+  addPuppet(sennit)
+  await sennit.call('project.add', { path: repo })
+  await sennit.call('project.configure', { repo, set: scripts })
+  const { worktreePath } = await sennit.call('session.create', { repo, name: 'a' })
+  await logged('up a\n')
+  await sennit.shows('a', 'started')
+  const checking = sennit.run(['check', 'a'])
+  await logged('up check\nin check\n')
+  await killEngine()
+  await checking
+  await sennit.cli('list')
+  await logged('down check\n')
+
+  writeFiles(worktreePath, { hold: '' })
+  const deleting = sennit.run(['delete', 'a', '-f'])
+  await logged('down a\n')
+  await killEngine()
+  await deleting
+  rmSync(join(worktreePath, 'hold'))
+  await sennit.cli('resume', 'a')
+  await logged('up a\n')
+  await until(async () => (await sennit.call('session.get', { session: 'a' })).pid)
+
+  writeFiles(worktreePath, { fail: '' })
+  await sennit.cli('setup', 'a', '--again')
+  await until(async () => (await sennit.cli('msg', 'inbox')).includes('Set-up failed'))
+})

@@ -41,6 +41,7 @@ export async function createSetup(
   const { portOf, withPorts } = portKeeper(services, lifetime)
   const jobs = createJobs(services, lifetime)
   const runner = createRunner({ ...services, jobs, portOf })
+  const tearDown = tearingDown({ ...services, commands, jobs, portOf })
   const inOrder = keyedQueue()
   const leaderOf = (id: string) => worktrees.byId(id)?.includedIn ?? id
 
@@ -133,6 +134,14 @@ export async function createSetup(
     if (setup === 'failed' && !includedIn && !jobs.get(id).need) jobs.block(id, 'failed', 'Set-up was stopped', '')
   }, lifetime)
 
+  /** A live session shows nothing of its worktree's set-up. */
+  async function tellIfFails(id: string): Promise<void> {
+    await events.until(() => (worktrees.byId(id)?.setup === 'running' ? undefined : true), lifetime.signal)
+    const [{ name, setup }, { need }] = [worktrees.get(id), jobs.get(id)]
+    if (setup === 'failed' && need)
+      events.emitLocal('notice:user', `${name}: ${need.text}.\n${need.detail ?? ''}`.trim())
+  }
+
   const ifBlocked = (worktreeId: string, task: (id: string) => Promise<void> | void) => {
     const id = leaderOf(worktreeId)
     return inOrder(id, async () => (isBlocked(worktrees.get(id)) ? task(id) : undefined))
@@ -144,7 +153,7 @@ export async function createSetup(
     portOf,
     withPorts,
     leaderOf,
-    tearDown: tearingDown({ ...services, commands, jobs, portOf }),
+    tearDown: (id: string, who: { byAgent: boolean }) => inOrder(id, () => tearDown(id, who)),
     loadEnvrc: runner.loadEnvrc,
     jobOf: (id: string) => jobs.get(leaderOf(id)),
     bringing: (id: string) => runner.bringing(leaderOf(id)),
@@ -173,7 +182,9 @@ export async function createSetup(
     /** Runs a set-up that has finished once more, for a person. */
     again: (id: string) =>
       inOrder(leaderOf(id), async () => {
-        if (!worktrees.get(id).setup) await attempt(leaderOf(id), { byAgent: false, hostPid: terminals.hostPid() })
+        if (worktrees.get(id).setup) return
+        await attempt(leaderOf(id), { byAgent: false, hostPid: terminals.hostPid() })
+        tellIfFails(leaderOf(id)).catch(() => null)
       }),
     /** Goes on without the set-up, whatever state it is in. */
     skip: (id: string) =>

@@ -42,11 +42,10 @@ export function tearingDown({ environment, projects, worktrees, commands, jobs, 
     const included = worktrees.groupOf(leader).slice(1)
     const includes = included.map((each) => ({ name: projects.get(each.projectId ?? '')?.name ?? '', path: each.path }))
     const variables = worktreeVariables({ worktreePath: path, repo, includes }, await portOf(id))
-    const failure = await runTeardown(environment, { text: own.teardown, cwd: path, variables }, `tearing-down-${id}`)
-    // A session that is restored and resumed is set up again.
+    // A session that is resumed from here on is set up again, whether or not the delete ends.
     if (own.prepare ?? own.setup)
       jobs.block(leader, 'failed', 'Its teardown has undone its set-up', '', { byAgent: false })
-    return failure
+    return runTeardown(environment, { text: own.teardown, cwd: path, variables }, `tearing-down-${id}`)
   }
 
   return async (leader: string, { byAgent }: { byAgent: boolean }): Promise<void> => {

@@ -22,7 +22,10 @@ export const openComparison = ({ rivalry }: Session) => navigate({ screen: 'comp
 
 /** Keeps one rival, and moves the others and their judge to the trash. */
 export const pick = ({ id, rivalry }: Session) =>
-  deleteSessions(engineState().sessions.filter((each) => each.rivalry?.id === rivalry?.id && each.id !== id))
+  deleteSessions(
+    engineState().sessions.filter((each) => each.rivalry?.id === rivalry?.id && each.id !== id),
+    { keeping: id },
+  )
 
 export function RivalsChip({ session }: { session: Session }) {
   const count = useEngineState((state) => rivalsOf(state, session).length)

@@ -43,7 +43,10 @@ const teardownFailureOf = ({ name, worktree }: TrashEntry) =>
  * Sessions that come from `session.select` say what unlanded work they hold, and the notice passes that on.
  * Resolves to whether any was deleted.
  */
-export async function deleteSessions(sessions: Session[], options: { landed?: boolean } = {}): Promise<boolean> {
+export async function deleteSessions(
+  sessions: Session[],
+  options: { landed?: boolean; keeping?: string } = {},
+): Promise<boolean> {
   const ids = sessions.map(({ id }) => id)
   const viewed = ids.find((id) => id === useNavigation.getState().route.session)
   // The board passes the focus on from a selected card that goes.
