@@ -37,17 +37,21 @@ export function checkAfterTurns({ db, events, config, worktrees, surveys, checks
     const taken = await Promise.all(worktrees.groupOf(worktreeId).map((each) => surveys.take(each.id)))
     const session = sessions.byId(id)
     if (!isDue(session)) return
-    const hasResult = session.check !== null && session.check.state !== 'running'
-    if (hasResult || taken.every(({ files }) => files.length === 0)) return sentBack.delete(id)
-    const result = await checks.check(session).catch((error: unknown) => {
-      if (hasCode(error, 'cancelled') || obstacles.get(repo) === explain(error)) return
-      obstacles.set(repo, explain(error))
-      messages.notify('user', `${name} could not be checked after its turn. ${explain(error)}`)
-    })
+    // A person may have run the check during the turn.
+    const known = checks.outcomeOf(session)
+    if (known?.isFollowedUp || taken.every(({ files }) => files.length === 0)) return sentBack.delete(id)
+    const result =
+      known ??
+      (await checks.check(session).catch((error: unknown) => {
+        if (hasCode(error, 'cancelled') || obstacles.get(repo) === explain(error)) return
+        obstacles.set(repo, explain(error))
+        messages.notify('user', `${name} could not be checked after its turn. ${explain(error)}`)
+      }))
     // If another turn has begun or ended meanwhile, it is that one's to act on.
     const now = sessions.byId(id)
     if (!result || !isDue(now) || now.changedAt !== session.changedAt) return
     obstacles.delete(repo)
+    checks.markFollowedUp(session)
     const [count, most] = [(sentBack.get(id) ?? 0) + 1, settings.check_retries ?? DEFAULT_CHECK_RETRIES]
     if (result.state === 'failed' && count <= most) {
       sentBack.set(id, count)

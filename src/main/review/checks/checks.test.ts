@@ -49,6 +49,10 @@ test('the check comes from the base, and a project without one says so', async (
   await expect(sennit.call('check.run', { session: 'a' })).rejects.toThrow('has not been approved')
   await sennit.cli('project', 'trust', repo, '-f')
   expect(await sennit.call('check.run', { session: 'a' })).toMatchObject({ state: 'failed' })
+  commitIn(sennit, repo, 'Another check', { 'sennit.toml': 'check = "exit 2"' })
+  await becomes(sennit, 'a', null)
+  await sennit.cli('project', 'trust', repo, '-f')
+  expect(await sennit.call('check.run', { session: 'a' })).toMatchObject({ state: 'failed' })
   await sennit.call('project.configure', { repo, set: { check: 'true' } })
   await becomes(sennit, 'a', null)
 })
@@ -109,7 +113,10 @@ test('a check after each turn goes back to the agent a bounded number of times',
     (await sennit.call('message.list', {})).filter((each) => each.to === to).map(({ body }) => body)
   const inbox = async () => (await sennit.call('message.read', { all: true })).map(({ body }) => body)
   for (const count of [1, 2]) {
-    await a.turn(() => writeFiles(a.path, { n: `wrong ${count}` }))
+    await a.turn(async () => {
+      writeFiles(a.path, { n: `wrong ${count}` })
+      if (count === 2) await sennit.run(['check', 'a'])
+    })
     await expect.poll(() => sentTo('a'), { timeout: 20_000 }).toHaveLength(count)
   }
   expect((await sentTo('a')).join()).toMatch(/wrong 2\nPut that right. This is try 2 of 2/)

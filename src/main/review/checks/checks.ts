@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import pLimit, { type LimitFunction } from 'p-limit'
 import type { CheckResult } from '../../../shared/contract/review'
 import { SennitError } from '../../../shared/errors'
@@ -31,6 +32,9 @@ type Trees = Record<string, string>
 interface Outcome extends Omit<CheckResult, 'session'> {
   trees: Trees
   settings: string
+  commands: (string | null)[]
+  /** What follows a check after a turn has been done about it. */
+  isFollowedUp?: boolean
 }
 
 interface Run {
@@ -111,7 +115,7 @@ export function createChecks(dependencies: Dependencies) {
   }
 
   /** As in a landing, the check comes from the base, so that the work being checked cannot choose it. */
-  async function commandsFor({ name, worktreeId }: Session): Promise<(string | null)[]> {
+  async function commandsFor({ name, worktreeId }: Pick<Session, 'name' | 'worktreeId'>): Promise<(string | null)[]> {
     const commands = []
     for (const worktree of worktrees.groupOf(worktreeId)) {
       refuseStrangersCode(worktree)
@@ -124,6 +128,13 @@ export function createChecks(dependencies: Dependencies) {
     throw new SennitError('not-found', `The project of ${name} has no check.`, {
       hint: "Set `check` in the project's settings, or in its sennit.toml.",
     })
+  }
+
+  /** The base may have moved to another check. */
+  async function dropIfOtherCheck(worktreeId: string): Promise<void> {
+    const now = await commandsFor({ name: '', worktreeId }).catch(() => null)
+    const outcome = !lifetime.signal.aborted && outcomes.get(worktreeId)
+    if (outcome && !isDeepStrictEqual(now, outcome.commands)) drop(worktreeId)
   }
 
   async function checkNow(session: Session, commands: (string | null)[], run: Omit<Run, 'ended'>): Promise<Outcome> {
@@ -152,7 +163,7 @@ export function createChecks(dependencies: Dependencies) {
       // This cancels the run if the files have changed in a way that the watcher has not reported yet.
       if (!signal.aborted) for (const { id } of group) await surveys.take(id)
       const text = succeeded ? 'The check passed.' : `The check failed: it ${how}.`
-      return { trees, settings, state: succeeded ? 'passed' : 'failed', text, output: tail }
+      return { trees, settings, commands, state: succeeded ? 'passed' : 'failed', text, output: tail }
     } finally {
       for (const { release } of taken) release()
     }
@@ -201,6 +212,7 @@ export function createChecks(dependencies: Dependencies) {
     const isOutdated = (trees?: Trees) => trees !== undefined && trees[worktree.id] !== survey.snapshot.tree
     if (isOutdated(runs.get(id)?.trees)) cancel(id, `The files of ${worktree.name} changed during the check.`)
     if (isOutdated(outcomes.get(id)?.trees)) drop(id)
+    else if (outcomes.get(id)) void dropIfOtherCheck(id)
   }
 
   events.onLocal('survey:taken', onSurvey, lifetime)
@@ -223,8 +235,13 @@ export function createChecks(dependencies: Dependencies) {
 
   async function check(session: Session, onOutput?: (output: LiveOutput) => Promise<void>): Promise<CheckResult> {
     const { ended, output } = await start(session)
-    const [{ trees: _trees, settings: _settings, ...result }] = await Promise.all([ended, onOutput?.(output)])
-    return { session: session.name, ...result }
+    const [{ state, text, output: tail }] = await Promise.all([ended, onOutput?.(output)])
+    return { session: session.name, state, text, output: tail }
+  }
+
+  function markFollowedUp({ worktreeId }: Session): void {
+    const outcome = outcomes.get(worktreeId)
+    if (outcome) outcomes.set(worktreeId, { ...outcome, isFollowedUp: true })
   }
 
   const handlers = {
@@ -244,5 +261,10 @@ export function createChecks(dependencies: Dependencies) {
     },
   } satisfies Partial<Handlers>
 
-  return lifetime.of({ check, handlers })
+  return lifetime.of({
+    check,
+    handlers,
+    markFollowedUp,
+    outcomeOf: ({ worktreeId }: Session) => outcomes.get(worktreeId),
+  })
 }

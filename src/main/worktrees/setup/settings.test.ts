@@ -40,9 +40,13 @@ test('commands are proposed from lockfiles and ignored files, and count only onc
 })
 
 test.for([
-  ['conductor.json', { scripts: { setup: 'sh own.sh', archive: 'echo bye' } }, 'CONDUCTOR'],
-  ['.superset/config.json', { setup: ['true', 'sh own.sh'], teardown: ['echo bye'], run: [] }, 'SUPERSET'],
-])('the scripts of %s are proposed, and find their variables', async ([file, settings, tool], { sennit }) => {
+  { file: 'conductor.json', tool: 'CONDUCTOR', settings: { scripts: { setup: 'sh own.sh', archive: 'echo bye' } } },
+  {
+    file: '.superset/config.json',
+    tool: 'SUPERSET',
+    settings: { setup: ['true', 'sh own.sh'], teardown: ['echo bye'], run: [] },
+  },
+])('the scripts of $file are proposed, and find their variables', async ({ file, settings, tool }, { sennit }) => {
   const own = `echo "$${tool}_ROOT_PATH $${tool}_WORKSPACE_NAME" > said`
   const repo = sennit.repo('api', { [file]: JSON.stringify(settings), 'own.sh': own, 'package-lock.json': '' })
   addPuppet(sennit)

@@ -71,6 +71,7 @@ type PartProps = Omit<DiffViewerProps, 'path'> & { part: DiffPart; isFirst: bool
 
 function Part({ part, isFirst, language, file, layout, commented, onComment, onDiscard }: PartProps) {
   const holder = useRef<HTMLDivElement>(null)
+  const sheet = useRef<HTMLDivElement>(null)
   const editors = useRef<DiffEditors>(null)
   const isDrawn = useHasComeNear(holder, isFirst)
   const comment = useEffectEvent((side: Side, first: number, last: number) =>
@@ -81,26 +82,28 @@ function Part({ part, isFirst, language, file, layout, commented, onComment, onD
   const kind = file.before === '' ? 'added' : file.after === '' ? 'deleted' : 'modified'
 
   useEffect(() => {
-    const parent = holder.current
-    if (!parent) return undefined
+    const [place, parent] = [holder.current, sheet.current]
+    if (!place || !parent) return undefined
     if (!isDrawn) {
-      parent.style.minHeight = `${LINE_PX * part.hunks.reduce((sum, hunk) => sum + sizeOf(hunk), 0)}px`
+      place.style.minHeight = `${LINE_PX * part.hunks.reduce((sum, hunk) => sum + sizeOf(hunk), 0)}px`
       return undefined
     }
+    // The place keeps its height until the editor has measured its own, so that the view does not scroll away.
+    const release = EditorView.updateListener.of(({ geometryChanged, view }) => {
+      if (geometryChanged && view.inView) place.style.minHeight = ''
+    })
     const created = diffEditors({
       parent,
       layout,
       part,
       kind,
-      extension: [language, marks.of([])],
+      extension: [language, marks.of([]), release],
       onComment: (...lines) => comment(...lines),
       onDiscard: discards ? (hunk) => discard(hunk) : undefined,
     })
     editors.current = created
-    // The place keeps its height until the editor has measured its own, so that the view does not scroll away.
-    created.views[0]?.[1].requestMeasure({ read: () => null, write: () => (parent.style.minHeight = '') })
     return () => {
-      parent.style.minHeight = `${parent.offsetHeight}px`
+      place.style.minHeight = `${place.offsetHeight}px`
       created.destroy()
     }
   }, [isDrawn, part, kind, layout, language, discards])
@@ -112,7 +115,12 @@ function Part({ part, isFirst, language, file, layout, commented, onComment, onD
     }
   })
 
-  return <div ref={holder} />
+  // An editor measures itself only while in view, and until then it is shorter than its place.
+  return (
+    <div ref={holder}>
+      <div ref={sheet} className="sticky top-0" />
+    </div>
+  )
 }
 
 /** A long diff is drawn in parts, each as it is scrolled to. */
