@@ -11,7 +11,7 @@ import { deleteSessions } from './trash-actions'
 const contests = oncePerList((sessions: Session[]) => grouped(sessions, contestOf))
 
 /** A session and its rivals, or those that it judges. It is empty once one has been picked. */
-export function rivalsOf({ sessions }: EngineState, { rivalry }: Session): Session[] {
+function rivalsOf({ sessions }: EngineState, { rivalry }: Session): Session[] {
   const rivals = (rivalry && contests(sessions).get(rivalry.id)) ?? []
   return rivals.length > 1 ? rivals : []
 }
