@@ -14,6 +14,8 @@ export async function offerProposal(
 ): Promise<Proposal | null> {
   const { proposal } = await call('project.settings', { repo })
   if (!proposal || (options.json && !options.accept)) return proposal
+  for (const fault of proposal.faults) tell(spelledOut(fault))
+  if (proposal.from.length === 0) return proposal
   const lines = Object.entries(proposal.settings).map(
     ([key, value]) =>
       `  ${key.padEnd(10)}${[value]

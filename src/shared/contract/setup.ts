@@ -8,6 +8,8 @@ import { operation, shape } from './operation'
 export interface Proposal {
   settings: ProjectSettings
   from: string[]
+  /** A sentence for each file that would have had a say, and cannot be read. */
+  faults: string[]
 }
 
 /** The sennit.toml of a worktree or a branch may differ from that of the main checkout. */

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path'
 import { z } from 'zod'
 import type { ProjectSettings } from '../../../shared/config-schema'
 import type { Proposal } from '../../../shared/contract/setup'
+import { explain } from '../../../shared/errors'
 import type { Git } from '../../platform/git'
 import { readSettingsFile } from '../../platform/text-file'
 
@@ -42,9 +43,9 @@ const script = z
   .union([z.string(), z.array(z.string()).transform((lines) => lines.join('\n'))])
   .optional()
   .catch(undefined)
-const packageFile = z.object({ scripts: z.record(z.string(), z.unknown()) })
+const packageFile = z.object({ scripts: z.record(z.string(), z.unknown()).optional() })
 const conductorFile = z
-  .object({ scripts: z.object({ setup: script, run: script, archive: script }) })
+  .object({ scripts: z.object({ setup: script, run: script, archive: script }).prefault({}) })
   .transform(({ scripts: { archive, ...rest } }) => ({ ...rest, teardown: archive }))
 const supersetFile = z.object({ setup: script, run: script, teardown: script })
 
@@ -59,13 +60,16 @@ const OTHER_APPS = [
 
 type Part = { file: string } & Pick<ProjectSettings, 'setup' | 'run' | 'check' | 'teardown'>
 
-function partsIn(checkout: string): { ofApp: Part | undefined; ofTools: Part[] } {
+function partsIn(checkout: string): { ofApp: Part | undefined; ofTools: Part[]; faults: string[] } {
   const has = ({ file }: { file: string }) => existsSync(join(checkout, file))
-  /** A file that cannot be read suggests nothing. */
+  const faults: string[] = []
   function read<T>(file: string, parse: (text: string) => T): T | undefined {
+    if (!has({ file })) return undefined
     try {
       return parse(readSettingsFile(join(checkout, file), MAX_FILE_BYTES))
-    } catch {
+    } catch (error) {
+      const why = error instanceof z.ZodError ? z.prettifyError(error) : explain(error)
+      faults.push(`${file} cannot be read, so it suggests nothing: ${why}`)
       return undefined
     }
   }
@@ -101,7 +105,8 @@ function partsIn(checkout: string): { ofApp: Part | undefined; ofTools: Part[] }
     return scripts.length > 0 ? { file, ...own } : []
   })
   const [node, python] = [NODE_TOOLS.filter(has).slice(0, 1), PYTHON_TOOLS.filter(has).slice(0, 1)]
-  return { ofApp, ofTools: [...node.map(nodePart), ...python.map(pythonPart), ...OTHER_TOOLS.filter(has)] }
+  const ofTools = [...node.map(nodePart), ...python.map(pythonPart), ...OTHER_TOOLS.filter(has)]
+  return { ofApp, ofTools, faults }
 }
 
 async function localFilesIn(git: Git, checkout: string): Promise<string[]> {
@@ -119,7 +124,7 @@ async function localFilesIn(git: Git, checkout: string): Promise<string[]> {
 
 /** What a checkout's lockfiles, ignored files and settings for other tools suggest. Null if that is nothing. */
 export async function proposeFor(git: Git, checkout: string): Promise<Proposal | null> {
-  const { ofApp, ofTools } = partsIn(checkout)
+  const { ofApp, ofTools, faults } = partsIn(checkout)
   const local = await localFilesIn(git, checkout)
   const settings: ProjectSettings =
     local.length > 0 ? { copy: local.map((path) => `/${path.replaceAll(/[[*?\\]/g, '\\$&')}`) } : {}
@@ -130,5 +135,5 @@ export async function proposeFor(git: Git, checkout: string): Promise<Proposal |
     for (const { file } of parts) from.add(file)
   }
   if (local.length > 0) from.add('ignored files')
-  return from.size > 0 ? { settings, from: [...from] } : null
+  return from.size + faults.length > 0 ? { settings, from: [...from], faults } : null
 }

@@ -56,6 +56,11 @@ test.for([
   expect(read(worktreePath, 'said')).toBe(`${repo} a\n`)
 })
 
+test('a file that cannot be read is named', async ({ sennit }) => {
+  const repo = sennit.repo('api', { 'conductor.json': '{ "scripts": { "setup": "make", } }' })
+  expect((await sennit.run(['project', 'add', repo])).stderr).toContain('conductor.json cannot be read')
+})
+
 test('prepare, setup and teardown run in their turn, once approved, and set-up can run again', async ({ sennit }) => {
   const log = join(sennit.root, 'log')
   const toml = ['prepare', 'setup', 'teardown'].map(

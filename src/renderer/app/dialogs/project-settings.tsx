@@ -93,7 +93,12 @@ function SettingsForm({ project, settings, proposal, commands }: FormProps) {
       refusal={/^\d*$/.test(draft.check_retries) ? null : 'The number of times must be a whole number.'}
       onSubmit={save}
     >
-      {proposal && (
+      {proposal?.faults.map((fault) => (
+        <p key={fault} className="text-attention">
+          {fault}
+        </p>
+      ))}
+      {proposal && proposal.from.length > 0 && (
         <p className="text-muted">
           A new worktree has only tracked files. These commands are suggested by {namesInWords(proposal.from)}.
         </p>
