@@ -31,6 +31,7 @@ try {
   for (const name of ['Need Attention', 'Done', 'Running']) {
     await page.getByRole('region', { name }).getByRole('article').first().waitFor()
   }
+  await page.getByRole('button', { name: 'Land', exact: true }).waitFor()
   await page.screenshot({ path: IMAGE })
   console.log(`Saved ${IMAGE}`)
 } finally {
