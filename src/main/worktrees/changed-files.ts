@@ -53,3 +53,6 @@ export async function filesOf(ranges: Range[]): Promise<ChangedFile[]> {
 /** The paths alone, with a rename as two. */
 export const changedPaths = (git: Git, checkout: string, from: string, to: string, ...options: string[]) =>
   git.fields(checkout, ['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules', ...options, from, to])
+
+/** The innermost of these ranges that holds a path. */
+export const rangeHolding = (path: string, ranges: Range[]) => ranges.findLast(({ prefix }) => path.startsWith(prefix))

@@ -86,6 +86,20 @@ export async function updateIndex(git: Git, checkout: string, option: string, pa
   if (paths.length > 0) await git(checkout, ['update-index', option, '-z', '--stdin'], { input: nulSeparated(paths) })
 }
 
+/** Has an index hold these paths as a commit or a tree has or lacks them. */
+export async function resetPaths(git: Git, checkout: string, paths: string[], source = 'HEAD'): Promise<void> {
+  const args = [
+    '--literal-pathspecs',
+    'reset',
+    '--quiet',
+    '--pathspec-from-file=-',
+    '--pathspec-file-nul',
+    source,
+    '--',
+  ]
+  if (paths.length > 0) await git(checkout, args, { input: nulSeparated(paths) })
+}
+
 /**
  * Brings an index in line with these paths, and resolves to those that git refuses, as it does a file that is not in the
  * encoding its attributes name. git stops at the first such file, so a list that fails is tried again in halves.

@@ -4,9 +4,8 @@ import { SennitError } from '../../../shared/errors'
 import { leftOutUnder } from '../../../shared/left-out'
 import type { ChangedFile, Worktree } from '../../../shared/project'
 import { endOf } from '../../../shared/shorten'
-import { nulSeparated } from '../../platform/file-names'
 import type { Git, GitOptions } from '../../platform/git'
-import { findOnDisk, stageFiles, updateIndex } from '../../worktrees/checkout-files'
+import { findOnDisk, resetPaths, stageFiles, updateIndex } from '../../worktrees/checkout-files'
 import { withUsersFilters } from '../../worktrees/filters'
 import { inScratchFolder, stageUncommitted, withCopiedIndex } from '../../worktrees/uncommitted'
 import { commandUnderWay } from '../../worktrees/under-way'
@@ -55,13 +54,6 @@ async function commitIn(git: Git, checkout: string, message: string, withHooks: 
 /** A filter, like a hook, may run a file of someone's fork. */
 export const gitFor = async (git: Git, { path, forkOwner }: Worktree) => (forkOwner ? withUsersFilters(git, path) : git)
 
-/** Has the index hold these paths as the last commit does. */
-export async function unstage(git: Git, checkout: string, paths: string[]): Promise<void> {
-  const input = nulSeparated(paths.map((each) => `:(literal)${each}`))
-  if (paths.length > 0)
-    await git(checkout, ['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], { input })
-}
-
 /**
  * Commits these uncommitted files as the diff shows them. Whatever else is staged stays so. git's own `--only` would
  * commit the text of a file that is no longer tracked and still on disk, such as a `.env`.
@@ -85,7 +77,7 @@ export async function commitOnly(
     return runCommit(apart, path, ['--file=-'], { ...(await worktrees.hookOptions(worktree)), input: message })
   })
   // A hook may have staged other text.
-  await unstage(filtering, path, paths)
+  await resetPaths(filtering, path, paths)
   return commit
 }
 

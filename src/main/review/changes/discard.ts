@@ -5,12 +5,13 @@ import { namesInWords } from '../../../shared/left-out'
 import type { ChangedFile, Worktree } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
 import type { Git } from '../../platform/git'
-import type { Range } from '../../worktrees/changed-files'
+import { rangeHolding, type Range } from '../../worktrees/changed-files'
+import { resetPaths } from '../../worktrees/checkout-files'
 import type { Survey, Surveys } from '../../worktrees/watch/surveys'
 import type { RepoCheckpoint } from './capture'
 import type { Checkpoints } from './checkpoints'
 import { chosenFiles, namesOf } from './chosen-files'
-import { gitFor, unstage } from './commit'
+import { gitFor } from './commit'
 import { fileDiff, textOf } from './file-diff'
 import type { Goal } from './restore'
 
@@ -33,8 +34,6 @@ function refuseIfStale(files: ChangedFile[], { version, hunk }: Request): void {
 
 const LINK_MODE = '120000'
 
-const rangeOf = (path: string, ranges: Range[]) => ranges.findLast(({ prefix }) => path.startsWith(prefix))
-
 /** Whether a file's bytes are this text, line ends apart. */
 const reads = (bytes: string, text: string) =>
   textOf(Buffer.from(bytes, 'latin1')).replaceAll('\r\n', '\n') === text.replaceAll('\r\n', '\n')
@@ -48,7 +47,7 @@ function withHunkUndone(before: string, after: string, hunk: Hunk): string {
 function pathsIn(range: Range, ranges: Range[], files: ChangedFile[]): string[] {
   return files
     .flatMap(namesOf)
-    .flatMap((path) => (rangeOf(path, ranges) === range ? path.slice(range.prefix.length) : []))
+    .flatMap((path) => (rangeHolding(path, ranges) === range ? path.slice(range.prefix.length) : []))
 }
 
 /** Returns the function that puts files back to the base's version. It is a going back, with all the care of one. */
@@ -73,7 +72,7 @@ export function discarder({ git, surveys, checkpoints, putBack }: Dependencies) 
     if (!hunk || !file || file.kind === 'added' || file.kind === 'deleted') return tree
     const [before, after] = [await store.read(tree, file.oldPath ?? file.path), await store.read(now.tree, file.path)]
     // The hunk counts the lines that git shows, which a filter such as that of git-lfs makes from other bytes.
-    const range = rangeOf(file.path, ranges)
+    const range = rangeHolding(file.path, ranges)
     const shown = range && (await fileDiff(range, file.path, file.oldPath ?? file.path))
     const isPlain =
       shown && !shown.modeChange?.includes(LINK_MODE) && reads(before, shown.before) && reads(after, shown.after)
@@ -107,7 +106,7 @@ export function discarder({ git, surveys, checkpoints, putBack }: Dependencies) 
         },
       })
       // What stayed staged would be in the agent's next commit.
-      for (const { checkout, paths } of chosen) await unstage(await gitFor(git, worktree), checkout, paths)
+      for (const { checkout, paths } of chosen) await resetPaths(await gitFor(git, worktree), checkout, paths)
       surveys.takeSoon(worktree.id)
       return rewound
     })

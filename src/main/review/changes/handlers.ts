@@ -5,7 +5,7 @@ import type { ChangedFile, Worktree } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
 import type { Git } from '../../platform/git'
 import type { Handlers } from '../../platform/handlers'
-import { changedFiles, type Range } from '../../worktrees/changed-files'
+import { changedFiles, rangeHolding, type Range } from '../../worktrees/changed-files'
 import type { Surveys } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
 import type { Changes } from './changes'
@@ -31,7 +31,7 @@ export function changesHandlers({ git, worktrees, surveys, changes }: Dependenci
     <T>(read: (range: Range, path: string, oldPath: string) => Promise<T>) =>
     ({ path, oldPath, ...scope }: ValidInput<'changes.file'>, { subject }: { subject: Session }) =>
       changes.withRanges(inRepository(subject), scope, async (ranges) => {
-        const range = ranges.findLast(({ prefix }) => path.startsWith(prefix))
+        const range = rangeHolding(path, ranges)
         if (!range) throw new SennitError('not-found', `${path} is not among the changes.`)
         return read(range, path, oldPath ?? path)
       })

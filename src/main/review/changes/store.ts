@@ -18,7 +18,7 @@ import { fingerprint, privateFolder } from '../../platform/paths'
 import { replaceFile } from '../../platform/replace-file'
 import { readTextFile } from '../../platform/text-file'
 import { commitOf } from '../../worktrees/branches'
-import { findOnDisk, stageFiles } from '../../worktrees/checkout-files'
+import { findOnDisk, resetPaths, stageFiles } from '../../worktrees/checkout-files'
 import { eraseFolder } from '../../worktrees/erase-folder'
 import { inScratchFolder } from '../../worktrees/uncommitted'
 
@@ -147,15 +147,7 @@ function storeAt(plainGit: Git, folder: string) {
     withPathsOf: (tree: string, other: string, paths: string[]) =>
       inScratchFolder((files) =>
         withTree(tree, files, async (onTree) => {
-          const args = [
-            '--literal-pathspecs',
-            'reset',
-            '--quiet',
-            '--pathspec-from-file=-',
-            '--pathspec-file-nul',
-            other,
-          ]
-          await onTree(files, args, { input: nulSeparated(paths) })
+          await resetPaths(onTree, files, paths, other)
           return onTree(files, ['write-tree'])
         }),
       ),

@@ -1,4 +1,4 @@
-// oxlint-disable jsx-a11y/no-noninteractive-tabindex, jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/click-events-have-key-events -- a card holds buttons, so it cannot be one; the board handles its keys
+// oxlint-disable jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/click-events-have-key-events -- a card holds buttons, so it cannot be one; the board handles its keys
 import clsx from 'clsx'
 import {
   ArrowRight,
@@ -41,7 +41,7 @@ import { Request } from '../../common/sessions/request'
 import { pauseInWords } from '../../../shared/pause'
 import { ReplyBox } from '../../common/changes/reply-box'
 import { UnreadMark } from './unread-mark'
-import { useSelectedFocus } from './use-selected-focus'
+import { useBoardItem } from './use-board-item'
 
 /** What the agent is asking, doing or has done. */
 function CardBody({ session }: { session: Session }) {
@@ -125,7 +125,7 @@ interface CardProps {
 
 export const Card = memo(function Card({ session, column, isSelected }: CardProps) {
   const { id, name, branch, attention } = session
-  const element = useSelectedFocus(isSelected)
+  const { element, item } = useBoardItem(session, isSelected)
   const isReplying = useBoard((board) => board.replyingTo === id)
   const agent = useAgentLabel(session.agent)
   const project = useEngineState(({ projects }) => projects.find((each) => each.id === session.projectId)?.name)
@@ -147,17 +147,12 @@ export const Card = memo(function Card({ session, column, isSelected }: CardProp
 
   return (
     <article
-      ref={element}
-      aria-label={name}
-      data-card={id}
-      tabIndex={0}
+      {...item}
       className={clsx(
         'group relative flex flex-1 scroll-m-2 flex-col gap-1.5 overflow-hidden rounded-lg border bg-card p-3 wrap-anywhere -outline-offset-2 data-dropping:border-accent *:shrink-0',
         isAsking ? 'border-attention/45 hover:border-attention' : 'hover:border-edge',
       )}
-      onFocus={() => useBoard.setState({ selected: id })}
       onClick={() => openSession(id)}
-      onContextMenu={(event) => openSessionMenu(event, session)}
     >
       <div className="flex items-center gap-1.5">
         <StatusIcon session={session} className="@max-[210px]:hidden" />

@@ -1,15 +1,13 @@
-// oxlint-disable jsx-a11y/no-noninteractive-tabindex, jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/click-events-have-key-events -- a row holds buttons, so it cannot be one; the list handles its keys
+// oxlint-disable jsx-a11y/no-noninteractive-element-interactions, jsx-a11y/click-events-have-key-events -- a row holds buttons, so it cannot be one; the list handles its keys
 import clsx from 'clsx'
 import { TriangleAlert } from 'lucide-react'
 import { memo } from 'react'
 import { headlineOf } from '../../../shared/headline'
 import type { Session } from '../../../shared/session'
-import { useBoard } from '../../common/board/board-state'
 import { openSession } from '../../common/navigation'
 import { CheckChip } from '../../common/sessions/checks'
 import { LandingChip, useConflicts } from '../../common/sessions/landing-chips'
 import { RivalsChip } from '../../common/sessions/rivals'
-import { openSessionMenu } from '../../common/sessions/session-actions'
 import { SessionName } from '../../common/sessions/session-name'
 import { StatusIcon } from '../../common/sessions/status'
 import { findWorktree } from '../../common/worktrees/worktree-state'
@@ -18,7 +16,7 @@ import { Age } from '../../ui/age'
 import { DiffSize } from '../../ui/diff-size'
 import { Chip } from '../../ui/text'
 import { UnreadMark } from './unread-mark'
-import { useSelectedFocus } from './use-selected-focus'
+import { useBoardItem } from './use-board-item'
 
 interface SessionRowProps {
   session: Session
@@ -30,26 +28,21 @@ interface SessionRowProps {
 
 export const SessionRow = memo(function SessionRow({ session, isSelected, isTicked, onTick }: SessionRowProps) {
   const { id, name } = session
-  const element = useSelectedFocus(isSelected)
+  const { element, item } = useBoardItem(session, isSelected)
   const changes = useEngineState((state) =>
     session.mirrorOf ? null : findWorktree(state, session.worktreeId)?.changes,
   )
   const conflicts = useConflicts(session)
   return (
     <article
-      ref={element}
-      aria-label={name}
-      data-card={id}
-      tabIndex={0}
+      {...item}
       className={clsx(
         'flex h-7.5 items-center gap-2 rounded-md px-2 -outline-offset-2',
         isTicked ? 'bg-accent/10' : 'hover:bg-card',
       )}
-      onFocus={() => useBoard.setState({ selected: id })}
       onClick={({ shiftKey, metaKey, ctrlKey }) =>
         shiftKey || metaKey || ctrlKey ? onTick(id, shiftKey) : openSession(id)
       }
-      onContextMenu={(event) => openSessionMenu(event, session)}
     >
       <input
         type="checkbox"
