@@ -19,7 +19,7 @@ test('a person reviews a turn, comments, commits and goes back', async ({ page, 
   await ui.openSession('auth')
   await ui.button('Changes 4').click()
   const changes = page.getByRole('region', { name: 'Changes' })
-  const after = changes.getByRole('textbox', { name: 'The file after the change' }).first()
+  const after = changes.getByRole('textbox', { name: 'The file after the change' })
   await expect(after).toContainText('? 15 :')
   // The counts stay the same, and the text still follows.
   writeFiles(path, { 'src/auth.ts': source(30) })
@@ -43,7 +43,7 @@ test('a person reviews a turn, comments, commits and goes back', async ({ page, 
   await expect(changes.getByTitle('src/long.js')).toContainText('+501')
   await expect(after).toContainText(reading)
   const topOf = async (side) => (await side.getByText(reading.replace('-1', '')).boundingBox())?.y
-  const before = changes.getByRole('textbox', { name: 'The file before the change' }).first()
+  const before = changes.getByRole('textbox', { name: 'The file before the change' })
   await expect.poll(async () => Math.round(Math.abs((await topOf(before)) - (await topOf(after))))).toBe(0)
   await after.press('Enter')
   await page.keyboard.type('Why negative?')

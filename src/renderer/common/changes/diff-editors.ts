@@ -9,15 +9,14 @@ import {
   lineNumbers,
   type BlockInfo,
 } from '@codemirror/view'
-import type { Hunk } from '../../../shared/contract/changes'
+import type { FileDiff, Hunk } from '../../../shared/contract/changes'
 import type { DiffLayout } from './changes-state'
-import type { Side } from './commented-lines'
+import { linesIn, type Side } from './commented-lines'
 import { diffLook } from './diff-look'
-import type { DiffPart } from './diff-parts'
 
 /** Finding the changed words is quadratic, so a larger hunk, and what is left after this long, is marked whole. */
 const MOST_REFINED_CHARACTERS = 4000
-const REFINE_FOR_MS = 10
+const REFINE_FOR_MS = 25
 /** The height of wrapped lines that are not drawn yet is a guess, and over a long file the two sides drift apart. */
 const MOST_WRAPPED_LINES = 1000
 
@@ -52,13 +51,7 @@ function removedLineAt(view: EditorView, y: number): number | undefined {
   return undefined
 }
 
-function commenting(side: Side, { offset, lines, isLast }: DiffPart, onComment: OnComment): Extension {
-  const comment = (on: Side, first: number, last = first) => (
-    onComment(on, first + offset[on], last + offset[on]),
-    true
-  )
-  const formatNumber = (number: number) =>
-    number === lines[side].length && !isLast ? '' : String(number + offset[side])
+function commenting(side: Side, onComment: OnComment): Extension {
   /** Starts a comment on the selected lines if `position` is among them, and otherwise on the line that holds it. */
   function commentAt({ state: { doc, selection } }: EditorView, position: number): boolean {
     const selected = [
@@ -67,14 +60,15 @@ function commenting(side: Side, { offset, lines, isLast }: DiffPart, onComment: 
     ] as const
     const isAmong = position >= selected[0].from && position <= selected[1].to
     const [first, last] = isAmong ? selected : [doc.lineAt(position), doc.lineAt(position)]
-    return comment(side, first.number, last.number)
+    onComment(side, first.number, last.number)
+    return true
   }
   function onClick(view: EditorView, line: BlockInfo, event: Event): boolean {
     const removed = event instanceof MouseEvent && removedLineAt(view, event.clientY)
-    return removed ? comment('before', removed) : commentAt(view, line.from)
+    return removed ? (onComment('before', removed, removed), true) : commentAt(view, line.from)
   }
   return [
-    lineNumbers({ formatNumber, domEventHandlers: { click: onClick } }),
+    lineNumbers({ domEventHandlers: { click: onClick } }),
     keymap.of([{ key: 'Enter', run: (view) => commentAt(view, view.state.selection.main.from) }]),
   ]
 }
@@ -84,14 +78,14 @@ const DISCARD_MARK = new (class extends GutterMarker {
 })()
 
 /** Marks the first line of each hunk, or the line after one that only removes. */
-function discarding(doc: Text, hunks: DiffPart['hunks'], onDiscard: (hunk: Hunk) => void): Extension {
+function discarding(doc: Text, hunks: Hunk[], onDiscard: (hunk: Hunk) => void): Extension {
   const firstLineOf = ({ after }: Hunk) => Math.min(after[0] + 1, doc.lines)
-  const starting = new Map(hunks.map((hunk) => [firstLineOf(hunk), hunk.whole]))
+  const starting = new Map(hunks.map((hunk) => [firstLineOf(hunk), hunk]))
   const hunkAt = ({ from }: BlockInfo) => starting.get(doc.lineAt(from).number)
   const discard = (hunk: Hunk | undefined) => (hunk && onDiscard(hunk), hunk !== undefined)
   function discardAtCaret({ state }: EditorView): boolean {
     const { number } = doc.lineAt(state.selection.main.head)
-    return discard(starting.get(number) ?? hunks.find(({ after }) => after[0] < number && number <= after[1])?.whole)
+    return discard(starting.get(number) ?? hunks.find(({ after }) => after[0] < number && number <= after[1]))
   }
   return [
     gutter({
@@ -108,9 +102,7 @@ function discarding(doc: Text, hunks: DiffPart['hunks'], onDiscard: (hunk: Hunk)
 interface Options {
   parent: HTMLElement
   layout: DiffLayout
-  part: DiffPart
-  /** Whether the whole file is new or gone. */
-  kind: 'added' | 'deleted' | 'modified'
+  file: Pick<FileDiff, Side | 'hunks'>
   extension: Extension
   onComment: OnComment
   onDiscard?: (hunk: Hunk) => void
@@ -121,20 +113,20 @@ export interface DiffEditors {
   destroy(): void
 }
 
-export function diffEditors({ parent, layout, part, kind, extension, onComment, onDiscard }: Options): DiffEditors {
-  const docs = { before: Text.of(part.lines.before), after: Text.of(part.lines.after) }
-  const changes = changesOf(docs.before, docs.after, part.hunks)
+export function diffEditors({ parent, layout, file, extension, onComment, onDiscard }: Options): DiffEditors {
+  const docs = { before: Text.of(linesIn(file.before)), after: Text.of(linesIn(file.after)) }
+  const changes = changesOf(docs.before, docs.after, file.hunks)
   const shared = {
     collapseUnchanged: { margin: 3, minSize: 6 },
     diffConfig: { override: () => changes },
-    highlightChanges: kind === 'modified',
+    highlightChanges: file.before !== '' && file.after !== '',
   }
   const wraps = layout === 'unified' || Math.max(docs.before.lines, docs.after.lines) <= MOST_WRAPPED_LINES
   const editor = (side: Side, ...more: Extension[]) => ({
     doc: docs[side],
     extensions: [
-      commenting(side, part, onComment),
-      side === 'after' && onDiscard ? discarding(docs.after, part.hunks, onDiscard) : [],
+      commenting(side, onComment),
+      side === 'after' && onDiscard ? discarding(docs.after, file.hunks, onDiscard) : [],
       highlightSpecialChars(),
       diffLook,
       EditorState.readOnly.of(true),
@@ -145,7 +137,7 @@ export function diffEditors({ parent, layout, part, kind, extension, onComment, 
     ],
   })
   // The split view draws a long deleted file only as far as it is scrolled, and its lines can take comments.
-  if (layout === 'split' || kind === 'deleted') {
+  if (layout === 'split' || file.after === '') {
     const merge = new MergeView({ parent, a: editor('before'), b: editor('after'), ...shared })
     return {
       views: [

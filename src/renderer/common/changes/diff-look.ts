@@ -2,8 +2,6 @@ import { HighlightStyle, syntaxHighlighting } from '@codemirror/language'
 import { EditorView } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 
-export const LINE_PX = 19
-
 const tint = (token: string, percent: number) => `color-mix(in srgb, var(--color-${token}) ${percent}%, transparent)`
 /** Syntax colours are moved towards the text's own colour, so that they stay legible on a tinted line. */
 const ink = (token: string) => `color-mix(in srgb, var(--color-${token}) 70%, var(--color-ink))`
@@ -13,7 +11,7 @@ const theme = EditorView.theme({
   '.cm-scroller': {
     fontFamily: 'var(--font-mono)',
     fontSize: '12px',
-    lineHeight: `${LINE_PX}px`,
+    lineHeight: '19px',
     fontVariantLigatures: 'none',
   },
   '.cm-content': { caretColor: 'var(--color-ink)', userSelect: 'text' },
