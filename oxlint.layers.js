@@ -14,6 +14,7 @@ const ENGINE_LAYERS = [
   ['dispatch', 'conversations'],
   ['triggers', 'pauses'],
   ['mcp', 'system'],
+  ['machines'],
   ['engine'],
 ]
 const WINDOW_LAYERS = [

@@ -5,6 +5,7 @@ import { basename, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { build, type BuildOptions, type Plugin } from 'esbuild'
 import { version } from '../package.json'
+import { PORTABLE } from '../src/main/machines/install/runtime'
 import { BUILD_FILE, type Build } from '../src/main/platform/build'
 
 const STAMP = 'dist/.built'
@@ -81,6 +82,19 @@ async function buildCodeWorker(): Promise<void> {
   })
 }
 
+/** What a hub installs on other machines, which may have no compiler: the native modules as their makers build them. */
+function copyForOtherMachines(): void {
+  cpSync('src/main/machines/install/start.sh', join(out, 'machine-start.sh'))
+  const filter = (path: string) => !/win32|windows|\.(test\.js|map)$/.test(basename(path))
+  for (const [name, source] of Object.entries({
+    'better-sqlite3': 'better-sqlite3-portable',
+    'node-pty': 'node-pty',
+  })) {
+    for (const part of ['package.json', 'LICENSE', 'lib', 'prebuilds'])
+      cpSync(join('node_modules', source, part), join(out, PORTABLE, name, part), { recursive: true, filter })
+  }
+}
+
 /** The programs that run on plain Node. */
 async function buildNodePrograms(): Promise<void> {
   const entryPoints = {
@@ -88,6 +102,8 @@ async function buildNodePrograms(): Promise<void> {
     cli: 'src/cli/launcher.ts',
     engine: 'src/main/platform/launcher.ts',
     'git-worker': 'src/main/platform/git-worker.ts',
+    'machine-bootstrap': 'src/main/machines/install/bootstrap.ts',
+    'machine-serve': 'src/main/machines/install/serve.ts',
     'mcp-stdio': 'src/cli/mcp-stdio.ts',
     'pty-host': 'src/main/platform/launcher.ts',
   }
@@ -98,6 +114,7 @@ async function buildNodePrograms(): Promise<void> {
     buildBundle('pty-host', 'src/main/terminals/host/index.ts'),
     buildCodeWorker(),
   ])
+  copyForOtherMachines()
 }
 
 if (!values['if-stale'] || isStale()) {

@@ -21,6 +21,12 @@ export function seesOnlyLoopback(): boolean {
   return process.platform === 'linux' && addresses.every((address) => address?.internal)
 }
 
+export const SSHD = '/usr/sbin/sshd'
+
+/** The Node of the other machines in the tests, which has to be 22 or later whatever runs the tests. */
+export const machinesNode = () =>
+  Number.parseInt(process.versions.node) >= 22 ? process.execPath : resolve(root, '.cache/node-22/bin/node')
+
 /** What some tests need beyond Node, git and a compiler. */
 export const REQUIREMENTS = {
   chromium: {
@@ -47,6 +53,11 @@ export const REQUIREMENTS = {
     tests: 'the tests of pull requests',
     fix: 'Install gh (apt install gh), then run `npm test`, which needs bubblewrap to cut it off the network.',
     met: () => onPath('gh') && seesOnlyLoopback(),
+  },
+  machines: {
+    tests: 'the tests of other machines',
+    fix: 'Install openssh-server, and on Node 20 put Node 22 in .cache/node-22. Then run `npm test`, which needs bubblewrap.',
+    met: () => onPath('ssh') && existsSync(SSHD) && existsSync(machinesNode()) && seesOnlyLoopback(),
   },
   agents: {
     tests: 'the tests of real agent CLIs',

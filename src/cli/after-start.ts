@@ -1,4 +1,5 @@
 import type { StartedSession } from '../shared/contract/sessions'
+import { fullNameOf } from '../shared/machine'
 import type { Session } from '../shared/session'
 import type { JsonOption } from './command'
 import { call } from './connect'
@@ -22,7 +23,8 @@ export async function tellStartWarnings(sessions: Session[], { json, background 
 
 /** Says where a new session is, and takes a person at a terminal there. */
 export async function afterStart(session: StartedSession, options: StartOptions): Promise<void> {
-  const { name, agent, branch, worktreePath, attention } = session
+  const { agent, branch, machine, worktreePath, attention } = session
+  const name = machine ? fullNameOf(session) : session.name
   report(options, session, () => tell(`Started ${name} (${agent})${branch ? ` on ${branch}` : ''} in ${worktreePath}`))
   for (const warning of session.warnings ?? []) tell(`warning: ${warning}`)
   await tellStartWarnings([session], options)

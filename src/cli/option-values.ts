@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import { InvalidArgumentError } from 'commander'
 import { expandHome } from '../main/platform/paths'
 import { durationMs } from '../shared/duration'
+import { placeOfRepo } from '../shared/machine'
 
 /** Node fires a longer timer at once. */
 const MAX_TIMER_DAYS = 24
@@ -40,6 +41,7 @@ export function pattern(text: string): RegExp {
 /** The engine has no current folder, so a path is made absolute here. Any other word is a project's name. */
 export function repo(text: string): string {
   if (text === '') throw new InvalidArgumentError("Give a path or a project's name.")
+  if (placeOfRepo(text)) return text
   const path = resolve(expandHome(text))
   return text.includes('/') || statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : text
 }

@@ -41,6 +41,7 @@ const GROUPS: [names: string[], load: () => Promise<{ register: Register }>][] =
   [['usage'], () => import('./commands/usage')],
   [['events'], () => import('./commands/events')],
   [['project'], () => import('./commands/project')],
+  [['machine', 'move'], () => import('./commands/machine')],
   [['engine'], () => import('./commands/engine')],
   [['doctor'], () => import('./commands/doctor')],
   [['completion', 'complete'], () => import('./commands/completion')],

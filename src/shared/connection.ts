@@ -21,8 +21,11 @@ export interface Origin {
 
 /** The first line a client sends, as JSON. It says what the rest of the stream carries and who is calling. */
 export type Greeting = { token?: string } & Origin &
+  /** `hub` is the id of the engine that calls, over ssh, as this machine's hub. */
   (
-    | { channel: 'rpc' }
+    | { channel: 'rpc'; hub?: string }
+    /** The other way round: the hub opens this stream, and answers this engine's calls on it. */
+    | { channel: 'uplink'; hub: string }
     /** `typist` is an id that a viewer keeps when it reconnects, to learn how much of its input has arrived. */
     | { channel: 'terminal'; terminal: string; typist?: string }
   )

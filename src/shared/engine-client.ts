@@ -45,8 +45,12 @@ function toSennitError(error: unknown): SennitError {
   })
 }
 
-export function engineClient(stream: ByteStream, token?: string, origin?: Origin): EngineClient {
-  const rpc = rpcOver(greet(stream, { channel: 'rpc', token, ...origin }))
+export const engineClient = (stream: ByteStream, token?: string, origin?: Origin): EngineClient =>
+  clientOfGreeted(greet(stream, { channel: 'rpc', token, ...origin }))
+
+/** For a stream whose greeting has been dealt with. */
+export function clientOfGreeted(stream: ByteStream): EngineClient {
+  const rpc = rpcOver(stream)
   const streams = new Map<number, (item: never) => unknown>()
   let nextStream = 0
   let closedHere = false

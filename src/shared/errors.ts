@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'bad-config'
   | 'engine-unavailable'
   | 'host-unavailable'
+  | 'unreachable'
   | 'version-mismatch'
   | 'cancelled'
   | 'internal'

@@ -1,3 +1,4 @@
+import type { Machine } from './machine'
 import type { Project, Worktree } from './project'
 import type { Session, Status } from './session'
 import type { ConfigState } from './settings'
@@ -10,6 +11,8 @@ import type { TriggerChange } from './contract/triggers'
 import type { ScenarioChange } from './contract/scenarios'
 import type { CheckpointChange } from './contract/changes'
 import type { PullRequestChange } from './contract/pull-requests'
+import type { MachineChange } from './contract/machines'
+import type { SurveyChange } from './contract/peers'
 import type { UsageChange } from './contract/usage'
 
 /** Each carries the whole new state of what changed. A change of status is named after the new status. */
@@ -31,13 +34,16 @@ export type Change =
   | CheckpointChange
   | PullRequestChange
   | UsageChange
+  | MachineChange
+  | SurveyChange
   | { type: 'config:changed'; config: ConfigState }
   /** The PTY host has stopped answering, or answers again. */
   | { type: 'host:changed'; answering: boolean }
   /** The database is not the one that the engine last used. The numbers that the other one gave out are skipped. */
   | { type: 'database:replaced' }
 
-export type SennitEvent = Change & { seq: number; at: string }
+/** `on` is the machine where it happened, unless that is this one. */
+export type SennitEvent = Change & { seq: number; at: string; on?: string }
 
 /** What every client shows, as of event `seq`. */
 export interface EngineState {
@@ -47,6 +53,7 @@ export interface EngineState {
   projects: Project[]
   worktrees: Worktree[]
   sessions: Session[]
+  machines: Machine[]
   config: ConfigState
 }
 
@@ -63,5 +70,10 @@ export function applyEvent(state: EngineState, event: SennitEvent): EngineState 
   else if ('project' in event) next.projects = put(state.projects, event.project, event.type === 'project:removed')
   else if ('worktree' in event) next.worktrees = put(state.worktrees, event.worktree, event.type === 'worktree:removed')
   else if ('config' in event) next.config = event.config
+  else if ('machine' in event) {
+    const others = state.machines.filter(({ name }) => name !== event.machine.name)
+    const all = event.type === 'machine:removed' ? others : [...others, event.machine]
+    next.machines = all.toSorted((a, b) => a.name.localeCompare(b.name))
+  }
   return next
 }

@@ -3,8 +3,11 @@ import { counted } from './counted'
 export interface Project {
   id: string
   name: string
-  /** The main checkout. */
+  /** The main checkout. For a project that exists only on another machine, as in `box:/home/me/api`. */
   path: string
+  machine?: string
+  /** It is a copy of the hub's project with the same id, which has the knowledge base and does the landing. */
+  isCopy?: boolean
   /** The repository is no longer at that path. */
   missing?: boolean
   /** Why its last fetch failed, and when one last worked. Absent once one succeeds. */
@@ -20,6 +23,8 @@ export interface Worktree {
   kind: 'managed' | 'scratch' | 'main' | 'external'
   name: string
   path: string
+  /** The machine that has it, unless that is this one. */
+  machine?: string
   /** Null on a detached HEAD and in a scratch folder. */
   branch: string | null
   /** The branch or commit that it is compared with and lands on. */
@@ -61,6 +66,17 @@ export interface Worktree {
   /** Null when there is nothing left to do. Its sessions wait for it. */
   setup: 'pending' | 'approval' | 'running' | 'failed' | null
   createdAt: string
+}
+
+/** What a worktree records about its base. */
+export type OnBase = Pick<
+  Worktree,
+  'base' | 'basesBelow' | 'baseCommits' | 'baseCommitsOverOwn' | 'ownRanges' | 'startedOn' | 'upstreamOnly' | 'baseNote'
+>
+
+export function onBaseOf(worktree: OnBase): OnBase {
+  const { base, basesBelow, baseCommits, baseCommitsOverOwn, ownRanges, startedOn, upstreamOnly, baseNote } = worktree
+  return { base, basesBelow, baseCommits, baseCommitsOverOwn, ownRanges, startedOn, upstreamOnly, baseNote }
 }
 
 /** The id of the worktree that includes this one, or else its own. Sessions and set-up go by that id. */

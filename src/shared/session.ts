@@ -60,6 +60,10 @@ export interface Session {
   /** Also names the agent's terminal. */
   id: string
   name: string
+  /** The machine that it runs on, or null for this one. Its paths and its pid are that machine's. */
+  machine: string | null
+  /** Its machine is out of reach, and this is how the session was at that time. */
+  staleSince?: string
   agent: string
   /** Its agent is `shell` or extends it. This stays so whatever becomes of the config. */
   isShell: boolean

@@ -1,5 +1,7 @@
 import { Option } from 'commander'
+import { LOCAL } from '../../shared/machine'
 import { STATUSES, type Session, type Status } from '../../shared/session'
+import { timeInWords } from '../../shared/time-in-words'
 import type { JsonOption, SennitCommand } from '../command'
 import { call } from '../connect'
 import { noteRequests } from '../note-requests'
@@ -53,7 +55,13 @@ async function list(options: Options): Promise<void> {
     }
     const { SUMMARY, ...first } = SESSION_COLUMNS
     const BEHIND = ({ behind, landing }: Session) => (behind && landing?.state !== 'landed' ? String(behind) : null)
-    const columns = sessions.some(BEHIND) ? { ...first, BEHIND, SUMMARY } : SESSION_COLUMNS
+    const MACHINE = ({ machine, staleSince }: Session) =>
+      `${machine ?? LOCAL}${staleSince ? `, as of ${timeInWords(staleSince)}` : ''}`
+    const optional = {
+      ...(sessions.some(({ machine }) => machine) && { MACHINE }),
+      ...(sessions.some(BEHIND) && { BEHIND }),
+    }
+    const columns = { ...first, ...optional, SUMMARY }
     printTable(options.tree ? asTree(sessions) : sessions, columns)
   })
 }

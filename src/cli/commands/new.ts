@@ -5,6 +5,7 @@ import { ancestorsOf } from '../../main/platform/inside'
 import type { Input } from '../../shared/contract'
 import { SennitError } from '../../shared/errors'
 import { PERMISSIONS, type Permissions } from '../../shared/session'
+import { splitAtDashes } from '../after-dashes'
 import { afterStart, BACKGROUND, type StartOptions } from '../after-start'
 import { readAttachments } from '../attachments'
 import type { SennitCommand } from '../command'
@@ -29,17 +30,15 @@ interface Options extends StartOptions, PromptOptions {
   allowConcurrent?: boolean
   noRepo?: boolean
   mirror?: string
+  on?: string
   task?: string
   issue?: string
   pr?: string
   permissions?: Permissions
 }
 
-/** Commander does not say which of its operands came after `--`. */
 function nameAndArguments(operands: string[]): [name: string | undefined, args: string[]] {
-  const dashes = process.argv.indexOf('--')
-  const args = dashes < 0 ? [] : process.argv.slice(dashes + 1)
-  const [name, extra] = operands.slice(0, operands.length - args.length)
+  const [[name, extra], args] = splitAtDashes(operands)
   if (extra === undefined) return [name, args]
   throw new SennitError('invalid-input', `"${extra}" is one word too many.`, {
     hint: 'Give a prompt with --prompt, and arguments for the agent after --.',
@@ -127,6 +126,7 @@ export function register(program: SennitCommand): void {
       'start so many rivals of each agent, as NAME-1, NAME-2 and so on',
       wholeNumberFrom(1),
     )
+    .option('--on <machine>', 'run on this machine, or with auto on the one with most room (default: local)')
     .option('--attach <file>', 'give the prompt an image or a file; repeat it for more', repeated)
     .option('--dir <folder>', 'start the agent in this folder of the repository')
     .option('--model <model>', "the model to use (default: the agent's own setting)")
@@ -148,6 +148,7 @@ export function register(program: SennitCommand): void {
     .example('sennit new auth --prompt "Add token refresh"')
     .example('sennit new docs --repo ~/Code/api --prompt-file task.md --permissions edits --background')
     .example('sennit new --issue 12')
+    .example('sennit new migrate --on box --prompt "Move the tests to Vitest"')
     .example('sennit new menu --agent claude,codex --attach menu.png --dir packages/web --prompt "Build this menu"')
     .example('sennit new cache --permissions plan --effort high --prompt "Design a cache" -- --verbose')
     .example('sennit new review --mirror auth --prompt "Review the changes"')

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { expandHome } from '../../main/platform/paths'
 import { SennitError } from '../../shared/errors'
+import { LOCAL, placeOfRepo } from '../../shared/machine'
 import type { JsonOption, SennitCommand } from '../command'
 import { call } from '../connect'
 import { repo, worktree } from '../option-values'
@@ -9,8 +10,10 @@ import { offerProposal } from '../proposal'
 import { printTable } from '../table'
 import { offerTrust } from '../trust'
 
-async function add(path: string, options: JsonOption): Promise<void> {
-  const project = await call('project.add', { path: resolve(expandHome(path)) })
+async function add(given: string, options: JsonOption & { on?: string }): Promise<void> {
+  const isHere = !placeOfRepo(given) && (options.on ?? LOCAL) === LOCAL
+  const onMachine = options.on && `${options.on}:${/^[/~]/.test(given) ? '' : '~/'}${given}`
+  const project = await call('project.add', { path: isHere ? resolve(expandHome(given)) : (onMachine ?? given) })
   report(options, project, () => tell(`Added ${project.name} (${project.path}).`))
   // An agent may add a project that is known already, and has no say in its commands.
   if (!options.json && !process.env.SENNIT_TOKEN) await offerProposal(project.path)
@@ -61,7 +64,8 @@ export function register(program: SennitCommand): void {
   project
     .command('add')
     .description('Add the git repository that holds a folder')
-    .argument('[path]', 'a folder in the repository', '.')
+    .argument('[path]', 'a folder in the repository; on another machine, as in box:~/api', '.')
+    .option('--on <machine>', 'the machine that has that path')
     .json('print the project as JSON')
     .example('sennit project add ~/Code/api')
     .action(add)

@@ -20,6 +20,9 @@ async function run(session: string, options: JsonOption & { stop?: boolean }): P
   if (options.stop) return stopRun(session, options)
   const tab = await call('tab.open', { session, kind: 'run' })
   report(options, tab, () => tell(`It is running. \`sennit logs ${session} --tab run -f\` follows it.`))
+  const { machine, worktreeId } = await call('session.get', { session })
+  const port = machine && (await call('state.get', {})).worktrees.find(({ id }) => id === worktreeId)?.port
+  if (port) tell(`Its ports on ${machine} are here too, from http://localhost:${port} up.`)
 }
 
 export function register(program: SennitCommand): void {

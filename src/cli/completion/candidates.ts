@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { EngineClient } from '../../shared/engine-client'
+import { LOCAL } from '../../shared/machine'
 import { connectIfRunning } from '../connect'
 import { expectationAfter, type Candidate } from './expectation'
 
@@ -10,12 +11,16 @@ async function sessions(engine: EngineClient): Promise<Candidate[]> {
   return (await engine.call('session.list', {})).map(({ name, status }) => ({ value: name, description: status }))
 }
 
+const machines = async (engine: EngineClient) => byName([{ name: LOCAL }, ...(await engine.call('machine.list', {}))])
+
 const byName = (items: { name: string }[]) => items.map(({ name }) => ({ value: name }))
 
 /** By the placeholder of an argument or option. */
 const LOOK_UPS: Record<string, (engine: EngineClient) => Promise<Candidate[]>> = {
   session: sessions,
   sessions,
+  machine: machines,
+  machines,
   deleted: async (engine) => byName(await engine.call('trash.list', {})),
   repo: async (engine) => byName(await engine.call('project.list', {})),
   agent: async (engine) => byName(await engine.call('agent.list', {})),

@@ -115,6 +115,9 @@ export function registerWorking(kb: SennitCommand): void {
     .action(events)
   kbCommand(kb, 'dispatch', 'Start a session for each ready task, in dependency order, until none is left')
     .option('--max <count>', 'at a time (default: 3)', wholeNumberFrom(1))
+    .option('--on <machines>', 'spread them over these machines, as in local,box, or auto', (text) =>
+      text.split(',').map((name) => name.trim()),
+    )
     .option('--agent <agent>', 'default: default_agent')
     .option('--model <model>', "default: the agent's own setting")
     .addOption(new Option('--permissions <mode>', 'what the agents may do without asking').choices(PERMISSIONS))

@@ -161,6 +161,19 @@ export interface SavedPlaces {
 }
 
 /** All that Sennit knows about one kind of agent. */
+export interface ConversationFile {
+  id: string
+  transcript: string | null
+}
+
+/** `cwd` is the folder in which the agent works on this machine. */
+export interface CarryingPlace {
+  folder: string
+  cwd: string
+  env: Record<string, string>
+  leadingArgs?: string[]
+}
+
 export interface Agent {
   label: string
   command: string
@@ -203,6 +216,12 @@ export interface Agent {
   ownProcesses?: string[]
   /** Can start in another folder from a copy of a conversation. */
   canFork?: boolean
+  /** Puts in `folder` all that it needs to fork a conversation on another machine. */
+  packConversation?: (conversation: ConversationFile, place: CarryingPlace & { command: string }) => Promise<void>
+  /** Puts those files where it looks for them, and resolves to where the transcript now is. */
+  unpackConversation?: (conversation: ConversationFile, place: CarryingPlace) => Promise<string | null>
+  /** Null if it does not say. */
+  isSignedIn?: (program: { command: string; env: Record<string, string> }) => Promise<boolean | null>
   /** The files and folders of its own that it must be able to write, even as a mirror. */
   statePaths?(env: Record<string, string>): string[]
   launch(launch: Launch): Promise<LaunchPlan> | LaunchPlan

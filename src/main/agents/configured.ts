@@ -66,14 +66,24 @@ export function plainAgent(name: string, config: AgentConfig): Agent {
 
 /** A built-in agent with the user's own command, leading arguments or variables. */
 export function adjustedAgent(agent: Agent, config: AgentConfig): Agent {
+  const { packConversation, unpackConversation, isSignedIn } = agent
+  const adjusted = <Place extends { env: Record<string, string> }>(place: Place) => ({
+    ...place,
+    leadingArgs: config.args,
+    env: { ...place.env, ...config.env },
+  })
   return {
     ...agent,
     command: config.command ?? agent.command,
     ownProcesses: config.own_processes,
-    savedConversations: async (places) =>
-      (await agent.savedConversations?.({ ...places, env: { ...places.env, ...config.env } })) ?? [],
+    savedConversations: async (places) => (await agent.savedConversations?.(adjusted(places))) ?? [],
+    packConversation: packConversation && ((conversation, place) => packConversation(conversation, adjusted(place))),
+    unpackConversation:
+      unpackConversation && ((conversation, place) => unpackConversation(conversation, adjusted(place))),
+    // Behind a wrapper, its subcommands may mean something else.
+    isSignedIn: isSignedIn && config.args.length === 0 ? (program) => isSignedIn(adjusted(program)) : undefined,
     async launch(launch) {
-      const plan = await agent.launch({ ...launch, leadingArgs: config.args, env: { ...launch.env, ...config.env } })
+      const plan = await agent.launch(adjusted(launch))
       return { ...plan, args: [...config.args, ...plan.args], env: { ...config.env, ...plan.env } }
     },
   }

@@ -4,6 +4,7 @@ import type { ValidInput } from '../../shared/contract'
 import type { DispatchedTask, TaskDispatch } from '../../shared/contract/kb-work'
 import { explain, hasCode, SennitError } from '../../shared/errors'
 import { isClosed, type DocumentEvent } from '../../shared/kb'
+import { LOCAL } from '../../shared/machine'
 import { pauseInWords } from '../../shared/pause'
 import { agentNeedOf, type Session } from '../../shared/session'
 import { timeInWords } from '../../shared/time-in-words'
@@ -52,10 +53,12 @@ interface DispatchRecord extends Omit<TaskDispatch, 'options'> {
   only?: string[]
 }
 
+const machinesOf = ({ on }: DispatchRecord['choices']) => (on?.length ? on : [LOCAL])
+
 function publicPart({ projectId, max, state, problem, choices, tasks }: DispatchRecord): TaskDispatch {
-  const { land = false, pr = false, parent = null, tag = null } = choices
+  const { land = false, pr = false, parent = null, tag = null, on } = choices
   const shown = tasks.map(({ isSentBack: _back, isPublished: _published, worktreeId: _worktreeId, ...task }) => task)
-  return { projectId, max, state, options: { land, pr, parent, tag }, ...(problem && { problem }), tasks: shown }
+  return { projectId, max, state, options: { land, pr, parent, tag, on }, ...(problem && { problem }), tasks: shown }
 }
 
 /** Where a task stands, going by its file and by the latest session that was started on it. */
@@ -92,6 +95,14 @@ function lagsBehind(entry: Entry | undefined, { state }: Task, { finished }: Ses
   return entry?.status === 'review' ? state !== 'review' : entry?.status === 'active' && finished
 }
 
+/** Says on which machines tasks can be started. */
+interface Placement {
+  /** Fails unless each of these machines can run the agent in this project. */
+  check(machines: string[], repo: string, agent: string): Promise<void>
+  /** Those of them that can be reached now. */
+  reachable(machines: string[]): string[]
+}
+
 type Dispatcher = ReturnType<typeof createDispatcher>
 
 /** Works through each project's ready queue with a session for each task. Only a person has a task handed out again. */
@@ -103,9 +114,10 @@ export function createDispatcher(
       projects: Projects
       sessions: Pick<Sessions, 'all' | 'byId' | 'find' | 'create' | 'stop' | 'startOnFirstPrompt'>
       knowledge: Knowledge
+      placement: Placement
     },
 ) {
-  const { db, events, config, agents, projects, sessions, bases, pullRequests } = dependencies
+  const { db, events, config, agents, projects, sessions, bases, pullRequests, placement } = dependencies
   const { libraries, claims, sessionTasks } = dependencies.knowledge
   const lifetime = createLifetime()
   const runs = records<DispatchRecord>(db, 'dispatches')
@@ -188,15 +200,26 @@ export function createDispatcher(
     })
   }
 
-  async function startOn(run: DispatchRecord, slug: string): Promise<Task | null> {
+  /** The machine with the fewest of the run's tasks at work. Undefined if none can be reached. */
+  function machineFor({ choices, tasks }: DispatchRecord): string | undefined {
+    const working = tasks.flatMap(({ state, sessionName }) =>
+      state === 'working' ? (sessions.find(sessionName ?? '')?.machine ?? LOCAL).toLowerCase() : [],
+    )
+    const countOn = (machine: string) => working.filter((each) => each === machine.toLowerCase()).length
+    return placement.reachable(machinesOf(choices)).toSorted((a, b) => countOn(a) - countOn(b))[0]
+  }
+
+  async function startOn(run: DispatchRecord, slug: string, on: string): Promise<Task | null> {
     const { repo } = run
     const { agent, model, permissions, pr } = run.choices
     const name = freshName(nameFromPrompt(basename(slug)) ?? 'task', (option) => sessions.find(option) !== undefined)
     runs.put({ ...run, starting: name })
     try {
-      await sessions.create({ name, repo, task: slug, agent, model, permissions, upstreamOnly: pr }, USER)
+      await sessions.create({ name, repo, task: slug, agent, model, permissions, upstreamOnly: pr, on }, USER)
       return { slug, sessionName: name, state: 'working', reason: null }
     } catch (error) {
+      // The task is free again, and goes to another machine.
+      if (hasCode(error, 'unreachable')) return null
       // Someone else claimed it first.
       return hasCode(error, 'conflict') && (await libraries.at(repo)).find(slug)?.assignee
         ? null
@@ -211,7 +234,7 @@ export function createDispatcher(
     if (!session?.task || session.projectId !== run.id) return
     const task = { slug: session.task, sessionName: name }
     try {
-      if (session.stopReason === 'interrupted') await sessions.startOnFirstPrompt(session.id)
+      if (session.stopReason === 'interrupted' && !session.machine) await sessions.startOnFirstPrompt(session.id)
       run.tasks.push({ ...task, state: 'working', reason: null })
     } catch (error) {
       await sessions.stop(session.id)
@@ -264,8 +287,13 @@ export function createDispatcher(
         run.problem = `${problem} No task is started until that works.`
         break
       }
+      const machine = machineFor(run)
+      if (!machine) {
+        run.problem = 'None of its machines can be reached. It goes on when one can.'
+        break
+      }
       if (slug !== next()) continue
-      run.tasks.push(...[await startOn(run, slug)].filter((started) => started !== null))
+      run.tasks.push(...[await startOn(run, slug, machine)].filter((started) => started !== null))
       save(run)
     }
     // A task in review frees its dependants when it is merged, so the run waits for that.
@@ -309,7 +337,7 @@ export function createDispatcher(
     if ('session' in event && event.session.task && (event.type !== 'session:updated' || event.session.landing))
       stepSoon(event.session.projectId)
     else if (event.type === 'kb:changed' || 'bodyChanged' in event) stepSoon(event.projectId)
-    else if (event.type === 'pull-requests:changed') for (const { id } of runs.all()) stepSoon(id)
+    else if (event.type === 'pull-requests:changed' || 'machine' in event) for (const { id } of runs.all()) stepSoon(id)
     else if (event.type === 'project:removed') stepSoon(event.project.id)
   }, lifetime)
   for (const { id } of runs.all()) stepSoon(id)
@@ -332,7 +360,7 @@ export function createDispatcher(
         if (choices.pr) await onGitHub.check(repo)
         for (const session of [...sessionsByTask(library).values()].flat()) onGitHub.retry(session)
         // Otherwise every task would fail in turn, for the same reason.
-        await agents.locate(agents.named(choices.agent ?? config.current().default_agent).agent)
+        await placement.check(machinesOf(choices), repo, choices.agent ?? config.current().default_agent)
         const carriesOn = ({ slug, state }: Task) => {
           const entry = library.find(slug)
           const isOpen = state === 'working' || state === 'review' || entry?.status === 'review'

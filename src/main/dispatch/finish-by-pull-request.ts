@@ -28,8 +28,9 @@ type Attempt =
   | { state: 'under way' | 'published' }
   | { state: 'failed'; reason: string; changedAt: string; retryAt?: number }
 
-const expectsChecks = ({ worktreePath, changedAt }: Session) =>
-  Math.abs(Date.now() - Date.parse(changedAt)) < FIRST_CHECK_MS && existsSync(join(worktreePath, '.github/workflows'))
+const expectsChecks = ({ worktreePath, machine, repo, changedAt }: Session) =>
+  Math.abs(Date.now() - Date.parse(changedAt)) < FIRST_CHECK_MS &&
+  existsSync(join((machine && repo) || worktreePath, '.github/workflows'))
 
 /** Publishes the work of tasks, and says where their pull requests stand. `onChange` is called when publishing ends. */
 export function finishByPullRequest(dependencies: PullRequestDependencies, onChange: (session: Session) => void) {

@@ -4,6 +4,7 @@ import { contract, type OperationName, type ValidInput } from '../../shared/cont
 import { repositoriesIn } from '../../shared/contract/fields'
 import type { Need } from '../../shared/contract/operation'
 import { SennitError } from '../../shared/errors'
+import { HUB } from '../../shared/machine'
 import { actsAsUser, type Session } from '../../shared/session'
 import type { Config } from '../platform/config'
 import { sessionsIn, type Caller, type Subject, type SubjectOf } from '../platform/handlers'
@@ -46,16 +47,20 @@ export function createAccess({
   worktrees,
 }: {
   config: Config
-  sessions: Pick<Sessions, 'get' | 'ancestorsOf' | 'writeRights'>
+  sessions: Pick<Sessions, 'everywhere' | 'writeRights'>
   projects: Projects
   worktrees: Worktrees
 }) {
+  const { everywhere } = sessions
+  const agentOf = ({ session }: Caller) => everywhere.asCaller(session) ?? everywhere.get(session ?? '')
+
   /** Uses of an operation that would let an agent get round its own permission prompts, or a person's decision. */
   const limits: Limits = {
     'session.create'(input, place, agent) {
       if (input.args?.length) forbid("Only a person can add arguments for an agent's program.", 'Leave them out.')
       if (input.continue) forbid('Only a person can continue a conversation from outside Sennit.', 'Ask the user.')
-      if (place.kind === 'existing-worktree') sessions.writeRights.checkMayStartChildIn(agent, place.worktree)
+      if (place.kind === 'existing-worktree' && !place.worktree.machine)
+        sessions.writeRights.checkMayStartChildIn(agent, place.worktree)
     },
     'session.type'({ submit }, session, agent) {
       if (!submit || session.isShell)
@@ -82,7 +87,7 @@ export function createAccess({
   /** An agent controls itself and its descendants. */
   function checkControl(agent: Session, targets: Session[]): void {
     const foreign = targets.find(
-      (target) => ![target, ...sessions.ancestorsOf(target)].some(({ id }) => id === agent.id),
+      (target) => ![target, ...everywhere.ancestorsOf(target)].some(({ id }) => id === agent.id),
     )
     if (foreign)
       forbid(`You did not start ${foreign.name}.`, 'An agent controls only itself and its descendants. Ask the user.')
@@ -90,10 +95,17 @@ export function createAccess({
 
   return {
     checkNeed(caller: Caller, name: OperationName): void {
-      if (caller.kind === 'user') return
-      const agent = sessions.get(caller.session)
+      const { need } = contract[name]
+      if (need === 'peer' || need === 'hub') {
+        if (need === 'hub' ? caller.via === HUB : caller.via) return
+        forbid(`Only a linked engine can do this (${name}).`, 'See `sennit machine --help`.')
+      }
+      // The hub has checked this for its callers, and it alone knows its orchestrator.
+      if (caller.kind === 'user' || caller.via === HUB) return
+      if (!caller.session) forbid(`${caller.via} can do this only for one of its sessions (${name}).`, 'Ask the user.')
+      const agent = agentOf(caller)
       const role = agent.mirrorOf ? 'mirror' : isOrchestrator(config, agent) ? 'orchestrator' : 'agent'
-      if (!GRANTS[role].includes(contract[name].need)) refuseNeed(contract[name].need, name)
+      if (!GRANTS[role].includes(need)) refuseNeed(need, name)
     },
 
     /** An agent can read any project through a link or a child, so it keeps to those that a person has added. */
@@ -112,10 +124,13 @@ export function createAccess({
     },
 
     checkSubject(caller: Caller, name: OperationName, input: object, subject: Subject): void {
-      if (caller.kind === 'user') return
-      const agent = sessions.get(caller.session)
-      if (contract[name].need === 'control' && !isOrchestrator(config, agent)) checkControl(agent, sessionsIn(subject))
-      if (limits[name]) Reflect.apply(limits[name], undefined, [input, subject, agent])
+      if (caller.kind === 'user' || !caller.session) return
+      const [agent, targets] = [agentOf(caller), sessionsIn(subject)]
+      if (contract[name].need === 'control' && caller.via !== HUB && !isOrchestrator(config, agent))
+        checkControl(agent, targets)
+      // The machine of a session applies the limits on it.
+      if (limits[name] && !targets.some(({ machine }) => machine))
+        Reflect.apply(limits[name], undefined, [input, subject, agent])
     },
   }
 }

@@ -78,7 +78,13 @@ export function serveCalls(duplex: Duplex, caller: Caller | SennitError, runOper
       await Promise.all([paces.get(stream)?.sent(size), rpc.sendNotification('item', { stream, item, size })])
       await drained(duplex)
     }
-    return runOperation(name, input, { caller, signal, mostCharacters, send }).finally(() => paces.delete(stream))
+    return runOperation(name, input, {
+      caller,
+      signal,
+      mostCharacters,
+      send,
+      warn: (text) => void warn(text).catch(() => null),
+    }).finally(() => paces.delete(stream))
   }
 
   rpc.onNotification('taken', (params: unknown) => {

@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream'
 import { z } from 'zod'
 import type { Greeting } from '../../shared/connection'
 import { explain, SennitError } from '../../shared/errors'
+import { HUB } from '../../shared/machine'
 import { USER, type Caller } from '../platform/handlers'
 import { logFailure } from '../platform/log'
 import { serveCalls } from './calls'
@@ -15,7 +16,16 @@ const GREETING_TIMEOUT_MS = 30_000
 const text = z.string().optional()
 const id = z.string().regex(/^[\w-]+$/)
 const greetingSchema: z.ZodType<Greeting> = z.union([
-  z.object({ channel: z.literal('rpc'), token: text, cwd: text, mark: text, sshAgent: text, fallbackSshAgent: text }),
+  z.object({
+    channel: z.literal('rpc'),
+    token: text,
+    cwd: text,
+    mark: text,
+    sshAgent: text,
+    fallbackSshAgent: text,
+    hub: text,
+  }),
+  z.object({ channel: z.literal('uplink'), token: text, hub: id }),
   z.object({ channel: z.literal('terminal'), token: text, terminal: id, typist: id.max(80).optional() }),
 ])
 
@@ -44,7 +54,7 @@ async function readGreeting(duplex: Duplex): Promise<Greeting | null> {
 export type ServeConnection = (duplex: Duplex, transport: { isOwner: boolean }) => void
 
 export function connectionServer(services: Services, tokens: Tokens, runOperation: RunOperation): ServeConnection {
-  const { config, environment, loginCheck, terminals, sessions } = services
+  const { config, environment, loginCheck, terminals, sessions, machines } = services
 
   function serveClient(duplex: Duplex, caller: Caller | SennitError): void {
     const { warn } = serveCalls(duplex, caller, runOperation)
@@ -57,6 +67,7 @@ export function connectionServer(services: Services, tokens: Tokens, runOperatio
     try {
       const { token, cwd, mark, sshAgent, fallbackSshAgent } = greeting
       if (!isOwner || token) return tokens.callerWith(token)
+      if ('hub' in greeting && greeting.hub) return { ...USER, via: HUB }
       if (!mark) environment.useSshAgent(sshAgent ?? fallbackSshAgent, { isFallback: !sshAgent })
       return { ...USER, cwd, mark }
     } catch (error) {
@@ -72,9 +83,13 @@ export function connectionServer(services: Services, tokens: Tokens, runOperatio
     if (!(caller instanceof SennitError) && !caller.session) await loginCheck.checkIfDue()
     if (duplex.destroyed) return
     if (greeting.channel === 'rpc') serveClient(duplex, caller)
+    else if (greeting.channel === 'uplink') {
+      if (caller instanceof SennitError || caller.via !== HUB) duplex.destroy()
+      else machines.serveUplink(duplex, greeting.hub)
+    }
     // A viewer presses keys unchecked, so only a person may be one.
     else if (caller instanceof SennitError || caller.kind === 'agent') duplex.destroy()
-    else {
+    else if (!(await machines.relayTerminal(duplex, greeting))) {
       await sessions.keepAwakeFor(duplex, greeting.terminal)
       terminals.attach(greeting.terminal, duplex, greeting.typist)
     }

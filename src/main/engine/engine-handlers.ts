@@ -32,6 +32,7 @@ export function engineHandlers(
       projects: projects.all(),
       worktrees: worktrees.all(),
       sessions: sessions.all(),
+      machines: services.machines.list(),
     }),
 
     async 'events.follow'({ since, sinceAt }, { signal, send }) {

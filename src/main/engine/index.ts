@@ -13,6 +13,7 @@ import { privateFolder, refuseLongHome, sennitPaths } from '../platform/paths'
 import { createPlatform } from '../platform/platform'
 import { replaceFile } from '../platform/replace-file'
 import { watchFolder } from '../platform/watch/folder'
+import { serveCalls } from './calls'
 import { writeCliShim } from './cli-shim'
 import { connectionServer } from './connections'
 import { createOperationRunner } from './run-operation'
@@ -77,6 +78,7 @@ async function start(): Promise<StartOutcome> {
     const tokens = createTokens(services, lifetime)
     const runOperation = createOperationRunner(services, { tokens, reserve, lifetime, exit })
     const serveConnection = connectionServer(services, tokens, runOperation)
+    services.machines.start({ run: runOperation, serve: (duplex, caller) => serveCalls(duplex, caller, runOperation) })
     process.once('SIGTERM', () => void services.terminals.release().finally(exit))
     return { serveConnection, http: httpServer(services, tokens, serveConnection, runOperation) }
   })

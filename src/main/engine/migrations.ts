@@ -102,5 +102,20 @@ INSERT OR IGNORE INTO transcripts (id, data)
   SELECT sessionId || ' ' || path, json_object('id', sessionId || ' ' || path, 'sessionId', sessionId, 'path', path, 'agent', agent)
   FROM usage_files WHERE NOT isSubagent;`
 
+/** What is known of other machines, the messages on their way there, and the calls and messages that came from them. */
+const MACHINES = `
+CREATE TABLE foreign_sessions (
+  id TEXT PRIMARY KEY, data TEXT NOT NULL, machine TEXT AS (data ->> 'machine'), name TEXT AS (data ->> 'foldedName'),
+  worktreeId TEXT AS (data ->> '$.session.worktreeId'), parent TEXT AS (data ->> '$.session.parent')
+);
+CREATE INDEX foreign_sessions_by_name ON foreign_sessions (name);
+CREATE INDEX foreign_sessions_by_worktree ON foreign_sessions (worktreeId);
+CREATE INDEX foreign_sessions_by_parent ON foreign_sessions (parent);
+CREATE TABLE foreign_worktrees (id TEXT PRIMARY KEY, data TEXT NOT NULL);
+CREATE TABLE foreign_projects (id TEXT PRIMARY KEY, data TEXT NOT NULL);
+CREATE TABLE outbox (id TEXT PRIMARY KEY, data TEXT NOT NULL, machine TEXT AS (data ->> 'machine'));
+CREATE INDEX outbox_by_machine ON outbox (machine);
+CREATE TABLE taken_once (id TEXT PRIMARY KEY, data TEXT NOT NULL);`
+
 /** The database's version is how many of these it has had. One that has been released never changes. */
-export const migrations = [FIRST_TABLES, LANDING_HISTORIES + EVENTS_CONSUMED + TRANSCRIPTS]
+export const migrations = [FIRST_TABLES, LANDING_HISTORIES + EVENTS_CONSUMED + TRANSCRIPTS, MACHINES]

@@ -5,6 +5,7 @@ import { demoHandlers } from '../demo/handlers'
 import { dispatchHandlers } from '../dispatch/dispatcher'
 import { documentsHandlers } from '../documents/handlers'
 import { kbHandlers } from '../kb/handlers'
+import type { Routed } from '../machines/routing/forwarding'
 import { messagesHandlers } from '../messages/handlers'
 import type { CallContext, Handlers, Subject } from '../platform/handlers'
 import type { Lifetime } from '../platform/lifetime'
@@ -40,6 +41,8 @@ export function createOperationRunner(
   services: Services,
   engine: { tokens: Tokens; reserve: Reserve; lifetime: Lifetime; exit: () => void },
 ): RunOperation {
+  const { sessions, machines } = services
+  const home = { ...services, sessions: services.homeSessions }
   const handlers: Record<OperationName, (input: never, context: never) => unknown> = {
     ...engineHandlers(services, engine),
     ...worktreeHandlers({ ...services, noteMaker: services.sessions.writeRights.noteMaker }),
@@ -49,7 +52,7 @@ export function createOperationRunner(
     ...documentsHandlers(services.documents),
     ...messagesHandlers(services),
     ...codeHandlers(services),
-    ...kbHandlers(services),
+    ...kbHandlers(home),
     ...dispatchHandlers(services),
     ...scenariosHandlers(services),
     ...triggersHandlers(services),
@@ -61,14 +64,14 @@ export function createOperationRunner(
     ...usageHandlers(services),
     ...services.conversations.handlers,
     ...services.pauses.handlers,
-    ...landingHandlers(services),
+    ...landingHandlers(home),
     ...services.checks.handlers,
-    ...queueHandlers(services),
+    ...queueHandlers({ ...services, sessions: { ...sessions, ...sessions.everywhere } }),
     ...rivalsHandlers(services),
     ...demoHandlers(services),
+    ...machines.handlers,
   } satisfies Handlers
 
-  const { sessions } = services
   const access = createAccess(services)
 
   async function run(name: OperationName, value: unknown, context: CallContext<unknown>): Promise<unknown> {
@@ -79,9 +82,17 @@ export function createOperationRunner(
     const subject: Subject = await Reflect.apply(sessions.subjects[contract[name].subject], undefined, [input, caller])
     access.checkSubject(caller, name, input, subject)
     if (MAKING_ROOM.has(name)) engine.reserve.spendIfFull()
-    const callerName = sessions.byId(caller.session ?? '')?.name ?? 'user'
-    const handle = (): unknown => Reflect.apply(handlers[name], undefined, [input, { ...context, subject, callerName }])
-    return services.triggers.causes.duringCall(name, subject, caller, handle)
+    const callerName = sessions.everywhere.byId(caller.session ?? '')?.name ?? 'user'
+    const here: Routed['here'] = ({ input: changes, ...others } = {}) => {
+      const call = [
+        { ...input, ...changes },
+        { ...context, subject, callerName, ...others },
+      ]
+      return services.triggers.causes.duringCall(name, subject, caller, () =>
+        Reflect.apply(handlers[name], undefined, call),
+      )
+    }
+    return machines.route({ name, input, subject, context, here })
   }
 
   return async (name, value, context) => {

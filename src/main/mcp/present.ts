@@ -17,6 +17,8 @@ function brief(session: Session) {
   return {
     id,
     name,
+    machine: session.machine,
+    staleSince: session.staleSince,
     agent,
     status,
     needsTheUser,

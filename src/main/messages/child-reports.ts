@@ -31,7 +31,7 @@ function newsOf(child: Session): News | null {
 }
 
 type Needs = Pick<Platform, 'db' | 'events'> & {
-  sessions: Pick<Sessions, 'all' | 'byId' | 'fullReplyOf'>
+  sessions: Pick<Sessions, 'all' | 'byId' | 'everywhere' | 'fullReplyOf'>
   messages: Pick<Messages, 'send' | 'markRead'>
 }
 
@@ -57,7 +57,7 @@ export function reportChildren({ db, events, sessions, messages }: Needs): Dispo
 
   async function report(id: string): Promise<void> {
     const child = sessions.byId(id)
-    const parent = sessions.byId(child?.parent ?? '')
+    const parent = sessions.everywhere.byId(child?.parent ?? '')
     const [news, before] = [child && newsOf(child), told.get(id)]
     if (!child || !parent || parent.isShell || !news || news === before?.news) return
     if ([...waits].some((willTell) => willTell(child))) return

@@ -1,15 +1,17 @@
 import type { ValidInput } from '../../shared/contract'
 import type { Message } from '../../shared/contract/messages'
 import { SennitError } from '../../shared/errors'
+import { HUB } from '../../shared/machine'
 import type { Caller, Handlers } from '../platform/handlers'
 import type { Sessions } from '../sessions/sessions'
 import { THE_USER, type Messages, type Recipient } from './messages'
 
 export function messagesHandlers(needs: {
   messages: Messages
-  sessions: Pick<Sessions, 'byId' | 'get' | 'descendantsOf'>
+  sessions: Pick<Sessions, 'everywhere' | 'handChildrenOver'>
 }) {
-  const { messages, sessions } = needs
+  const { messages } = needs
+  const sessions = needs.sessions.everywhere
   const { table } = messages
   const readerOf = ({ session }: Caller) => session ?? THE_USER.id
 
@@ -57,6 +59,18 @@ export function messagesHandlers(needs: {
       const message = { ...content, from: callerName, fromId: caller.session }
       if (topic) return (await messages.send(message, [], { topic })).slice(0, 1)
       return messages.send(message, recipientsOf(input, caller))
+    },
+    'peer.deliver'({ message, ...address }, { caller: { via } }) {
+      // A machine speaks only for its own sessions. It cannot pass for the user, or for this engine.
+      const sender = sessions.byId(message.fromId ?? '')
+      const signed =
+        sender?.machine === via ? { from: sender?.name ?? '' } : { from: `${message.from}@${via}`, fromId: null }
+      return messages.take({ ...address, message: via === HUB ? message : { ...message, ...signed } })
+    },
+    async 'guest.succeed'({ original, copy }) {
+      needs.sessions.handChildrenOver(original, copy)
+      await messages.handOver(original, await sessions.onceKnown(copy))
+      return null
     },
     'message.read': (query, { caller, signal, mostCharacters }) =>
       messages.read(readerOf(caller), { ...query, mostCharacters }, signal),

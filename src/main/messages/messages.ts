@@ -1,13 +1,19 @@
 import { EventEmitter, once } from 'node:events'
+import type { ValidInput } from '../../shared/contract'
 import type { Message, Outlook, Receipt } from '../../shared/contract/messages'
+import { HUB } from '../../shared/machine'
 import { ORCHESTRATOR } from '../../shared/session'
 import { erasingHeldUntil } from '../platform/clock-jump'
 import { writeInBackground } from '../platform/disk-full'
 import { createLifetime } from '../platform/lifetime'
 import { logFailure } from '../platform/log'
+import type { Platform } from '../platform/platform'
+import { takenOnce } from '../platform/taken-once'
+import type { Elsewhere } from '../sessions/elsewhere'
 import type { Sessions } from '../sessions/sessions'
 import { createDelivery, type DeliveryNeeds } from './delivery/delivery'
 import { groupCommit } from './group-commit'
+import { createOutbox } from './outbox'
 import { messageTable, type MessageQuery, type MessageRow } from './table'
 
 declare module '../platform/events' {
@@ -54,10 +60,16 @@ function fitting(messages: Message[], mostCharacters: number): Message[] {
 
 export type Messages = ReturnType<typeof createMessages>
 
-export function createMessages(needs: DeliveryNeeds & { sessions: Pick<Sessions, 'find' | 'get' | 'showOnCard'> }) {
-  const { db, events, sessions } = needs
+type Needs = DeliveryNeeds &
+  Pick<Platform, 'peers'> & { elsewhere: Elsewhere; sessions: Pick<Sessions, 'everywhere' | 'showOnCard'> }
+
+export function createMessages(needs: Needs) {
+  const { db, events, peers, elsewhere, sessions } = needs
+  const { everywhere } = sessions
   const lifetime = createLifetime()
   const table = messageTable(db, (ids) => events.emitLocal('messages:erased', ids))
+  const taken = takenOnce<true>(db, KEPT_MS)
+  const outbox = createOutbox(needs, (id, { to }) => to && markHandedOver(to.id, id), lifetime)
   const inGroup = groupCommit(db)
   const arrivals = new EventEmitter().setMaxListeners(0)
   /** Readers whose card may show an old count of queued messages. */
@@ -65,7 +77,8 @@ export function createMessages(needs: DeliveryNeeds & { sessions: Pick<Sessions,
 
   function recordChanges(): void {
     events.commit({ type: 'messages:changed' }, () => {
-      for (const id of touched) sessions.showOnCard(id, { queuedMessages: table.countQueued(id) })
+      for (const id of touched)
+        if (sessions.byId(id)) sessions.showOnCard(id, { queuedMessages: table.countQueued(id) })
     })
     touched.clear()
   }
@@ -77,6 +90,32 @@ export function createMessages(needs: DeliveryNeeds & { sessions: Pick<Sessions,
     setImmediate(announce)
   }
 
+  /** The user reads on the hub, so there is nothing more to read here. */
+  function markHandedOver(reader: string, id: number): void {
+    if (reader === THE_USER.id) table.markRead(reader, undefined, [id])
+    else table.markDelivered(reader, [id])
+    changed(null)
+  }
+
+  /** The machine through which a copy has to go, if any. Topics and the user's inbox are on the hub. */
+  function machineFor({ to }: Copy): string | undefined {
+    if (to && to.id !== THE_USER.id) return elsewhere.tellerOf(to.id)
+    return peers.linked.has(HUB) ? HUB : undefined
+  }
+
+  function store(copy: Copy) {
+    const [id, machine] = [table.add(rowOf(copy)), machineFor(copy)]
+    const { message, to, topic } = copy
+    const { from, fromId, body, replyTo = null, quiet = false } = message
+    if (machine)
+      outbox.add(machine, id, {
+        to: to && { id: to.id, name: to.name },
+        topic,
+        message: { from, fromId, body, replyTo, quiet },
+      })
+    return { ...copy, id, machine }
+  }
+
   async function startDelivery(id: number, { message, to, topic }: Copy): Promise<[Outlook, string]> {
     if (!to) return ['now', `Published to ${topic}.`]
     if (to.id === THE_USER.id) return ['now', `The message is in the inbox of ${to.name}.`]
@@ -86,13 +125,13 @@ export function createMessages(needs: DeliveryNeeds & { sessions: Pick<Sessions,
 
   /** Resolves once the copies are on disk and their recipients are being woken. */
   async function post(copies: () => Copy[]): Promise<Receipt[]> {
-    const posted = await inGroup(() => copies().map((copy) => ({ ...copy, id: table.add(rowOf(copy)) })))
+    const posted = await inGroup(() => copies().map(store))
     return Promise.all(
-      posted.map(async ({ id, ...copy }): Promise<Receipt> => {
+      posted.map(async ({ id, machine, ...copy }): Promise<Receipt> => {
         const { to, topic } = copy
         arrivals.emit(to ? `inbox ${to.id}` : `topic ${topic}`)
         changed(to?.id ?? null)
-        const [outlook, note] = await startDelivery(id, copy)
+        const [outlook, note] = await (machine ? outbox.send(machine, id) : startDelivery(id, copy))
         return { id, to: to?.name ?? null, topic, state: to && 'queued', outlook, note }
       }),
     )
@@ -101,24 +140,22 @@ export function createMessages(needs: DeliveryNeeds & { sessions: Pick<Sessions,
   /** While there is no orchestrator, the user gets its messages. */
   function recipient(reference: string): Recipient {
     const lower = reference.toLowerCase()
-    const isUser = lower === 'user' || (lower === ORCHESTRATOR && !sessions.find(reference))
-    return isUser ? THE_USER : sessions.get(reference)
+    const isUser = lower === 'user' || (lower === ORCHESTRATOR && !everywhere.find(reference))
+    return isUser ? THE_USER : everywhere.get(reference)
   }
 
   const subscribersOf = (topic: string): Recipient[] =>
-    table.subscribersOf(topic).flatMap((id) => (id === THE_USER.id ? THE_USER : (sessions.byId(id) ?? [])))
+    table.subscribersOf(topic).flatMap((id) => (id === THE_USER.id ? THE_USER : (everywhere.byId(id) ?? [])))
+
+  function copiesOf(message: NewMessage, recipients: Recipient[], topic: string | null): Copy[] {
+    const readers = topic ? [null, ...subscribersOf(topic).filter(({ id }) => id !== message.fromId)] : []
+    return [...readers.map((to) => ({ message, to, topic })), ...recipients.map((to) => ({ message, to, topic: null }))]
+  }
 
   /** Also publishes the message if there is a `topic`. What `alongside` writes is in the same transaction. */
   function send(message: NewMessage, recipients: Recipient[], also: { topic?: string; alongside?: () => void } = {}) {
     const { topic = null, alongside } = also
-    return post(() => {
-      alongside?.()
-      const readers = topic ? [null, ...subscribersOf(topic).filter(({ id }) => id !== message.fromId)] : []
-      return [
-        ...readers.map((to) => ({ message, to, topic })),
-        ...recipients.map((to) => ({ message, to, topic: null })),
-      ]
-    })
+    return post(() => (alongside?.(), copiesOf(message, recipients, topic)))
   }
 
   /** Sends a notice from the engine itself to a session or to `user`. */
@@ -153,6 +190,25 @@ export function createMessages(needs: DeliveryNeeds & { sessions: Pick<Sessions,
     notify,
     markRead,
     changed,
+
+    /** Takes a message from another machine, once. */
+    async take({ key, to, topic, message }: ValidInput<'peer.deliver'>): Promise<Pick<Receipt, 'outlook' | 'note'>> {
+      const copies = () => (to ? [{ message, to, topic }] : copiesOf(message, [], topic))
+      const [receipt] = await post(() => (taken.get(key) ? [] : (taken.put(key, true), copies())))
+      return { outlook: receipt?.outlook ?? 'now', note: receipt?.note ?? 'The message has arrived.' }
+    },
+
+    /** Gives what a session has not taken in, and its subscriptions, to its copy on another machine. */
+    async handOver(original: string, copy: Recipient): Promise<void> {
+      if (!peers.linked.has(HUB)) table.copySubscriptions(original, copy.id)
+      while (sessions.byId(original) && table.countQueued(original) > 0) {
+        await post(() => {
+          const queued = table.queued(original, MOST_CAUGHT_UP)
+          table.markRead(original, undefined, idsOf(queued))
+          return queued.map((message) => ({ message, to: copy, topic: message.topic }))
+        })
+      }
+    },
 
     subscribe: (to: Recipient, topic: string) =>
       post(() => {

@@ -131,6 +131,12 @@ export function messageTable(db: Database, onErased?: (ids: number[]) => void) {
     latestToAgents: latest("messages NOT INDEXED WHERE toId != 'user'"),
     subscribersOf: (topic: string) => subscribers.all(topic),
     subscribe: (topic: string, reader: string, isOn: boolean) => subscribe.run(topic, reader, Number(isOn)),
+    copySubscriptions: (from: string, to: string) =>
+      db
+        .prepare(
+          'INSERT OR IGNORE INTO read_positions SELECT topic, ?, position, subscribed FROM read_positions WHERE reader = ?',
+        )
+        .run(to, from),
     topics: () =>
       db
         .prepare<[], { name: string; messages: number }>(

@@ -22,6 +22,9 @@ const SETTLE_MS = 50
 /** A feature's own rules about its part of the file. */
 export type ConfigCheck = (values: ConfigValues, context: z.RefinementCtx) => void
 
+/** The tables that this machine has from its hub. Its own come first. */
+type Borrowed = Pick<ConfigValues, 'agents' | 'repos'>
+
 export type Config = ReturnType<typeof createConfig>
 
 function settingsOf({ ui, default_agent }: ConfigValues): ConfigState['settings'] {
@@ -45,15 +48,21 @@ export function createConfig(
   const announced = remembered<string>(db, 'config-announced')
   const schema = configSchema.superRefine((all, context) => checks.forEach((check) => check(all, context)))
   const parse = (text: string) => readToml(path, text, schema)
+  const borrowed = remembered<Borrowed>(db, 'borrowed-config')
   let values: ConfigValues | undefined
   let problem: string | null = null
   let seen: string | undefined
   let goodText: string | undefined
 
+  function withBorrowed(own: ConfigValues): ConfigValues {
+    const { agents = {}, repos = [] } = borrowed.get() ?? {}
+    return { ...own, agents: { ...agents, ...own.agents }, repos: [...own.repos, ...repos] }
+  }
+
   function parseLastGood(): ConfigValues | undefined {
     const text = lastGood.get()
     try {
-      return text === undefined ? undefined : parse(text)
+      return text === undefined ? undefined : withBorrowed(parse(text))
     } catch {
       // It was good for another version of Sennit.
       return undefined
@@ -70,7 +79,7 @@ export function createConfig(
     seen = version
     try {
       const text = readSettingsFile(path, MAX_TOML_BYTES)
-      values = parse(text)
+      values = withBorrowed(parse(text))
       problem = null
       goodText = text
     } catch (error) {
@@ -112,6 +121,14 @@ export function createConfig(
     /** Like `current`, but undefined instead of throwing. It is for background work, which is then skipped. */
     lastGood: () => (refresh(), values),
     state: () => (refresh(), describe()),
+    borrow(change: (before: Borrowed) => Partial<Borrowed>): void {
+      const before = borrowed.get() ?? { agents: {}, repos: [] }
+      const after = { ...before, ...change(before) }
+      if (JSON.stringify(after) === JSON.stringify(before)) return
+      borrowed.set(after)
+      seen = undefined
+      refresh()
+    },
     /** Rewrites the file's text, unless it has a mistake before or after. */
     edit(change: (text: string) => string): void {
       const before = readSettingsFile(path, MAX_TOML_BYTES)

@@ -20,7 +20,7 @@ export interface LocalEvents {}
 
 export interface Events {
   /** Runs `write` and records its event in one transaction. Listeners hear of it once that has committed. */
-  commit(change: Change, write?: () => void): void
+  commit(change: Change & { on?: string }, write?: () => void): void
   latest(): number
   /** Undefined for an event that is not on record. */
   timeOf(seq: number): string | undefined
@@ -45,6 +45,8 @@ export interface Events {
     listener: (event: SennitEvent & { type: Type }) => unknown,
     lifetime: Lifetime,
   ): void
+  /** Listeners hear only of this machine's events. In the view that this returns, they also hear of these others. */
+  including(isWanted: (event: SennitEvent) => boolean): Events
   /** Tells the engine's own listeners at once, and stores nothing. */
   emitLocal<Type extends keyof LocalEvents>(type: Type, detail: LocalEvents[Type]): void
   onLocal<Type extends keyof LocalEvents>(
@@ -110,11 +112,12 @@ export function createEvents(db: Database): Events {
     return Number(lastInsertRowid)
   }
 
-  return {
+  const view = (isHeard: (event: SennitEvent) => boolean): Events => ({
+    including: (isWanted) => view((event) => isHeard(event) || isWanted(event)),
     latest,
     timeOf,
     skipPast: (seq) => void append({ type: 'database:replaced' }, seq + 1),
-    sinceStart: (from = first) => after(from, -1).filter(({ seq }) => seq <= published),
+    sinceStart: (from = first) => after(from, -1).filter((event) => event.seq <= published && isHeard(event)),
     commit: db.transaction((change: Change, write?: () => void) => {
       write?.()
       const seq = append(change)
@@ -131,7 +134,7 @@ export function createEvents(db: Database): Events {
         else await once(emitter, 'committed', { signal })
       }
     },
-    on: (listener, lifetime) => listen('event', listener, lifetime),
+    on: (listener, lifetime) => listen('event', (event: SennitEvent) => isHeard(event) && listener(event), lifetime),
     consume(name, types, listener, lifetime) {
       let finished: Promise<unknown> = Promise.resolve()
       function saveAfter(work: unknown, seq: number): void {
@@ -139,7 +142,7 @@ export function createEvents(db: Database): Events {
         finished = Promise.all([finished, work]).then(() => writeInBackground(`Saving the position of ${name}`, save))
       }
       const take = (event: Parameters<typeof listener>[0]) =>
-        saveAfter(retryWhileDiskFull(() => listener(event)).catch(logFailure(name)), event.seq)
+        isHeard(event) && saveAfter(retryWhileDiskFull(() => listener(event)).catch(logFailure(name)), event.seq)
 
       const position = positions.get(name) ?? 0
       for (const { seq, data } of selectOfTypes.all(position, published, JSON.stringify(types)))
@@ -157,5 +160,6 @@ export function createEvents(db: Database): Events {
         await once(emitter, 'committed', { signal })
       }
     },
-  }
+  })
+  return view(({ on }) => !on)
 }

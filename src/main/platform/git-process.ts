@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { existsSync } from 'node:fs'
+import { createReadStream, existsSync } from 'node:fs'
 import { hasCode, SennitError } from '../../shared/errors'
 import type { Variables } from './inherited-environment'
 import { showingMark } from './processes'
@@ -17,6 +17,8 @@ export interface GitProcessOptions {
   /** The user asked for this, so the repository's hooks run. By default neither they nor fsmonitor do. */
   hooks?: boolean
   input?: string | Buffer
+  /** In place of `input`, for what is too large to hold. */
+  inputFile?: string
   env: Variables
   timeoutMs?: number
   /** Ends git at once, even while the engine is on its way out. */
@@ -40,7 +42,7 @@ function failedToStart(error: unknown, cwd: string): unknown {
 
 /** Runs one git process to its end, within the bounds on its time and its output. */
 export function runGit(cwd: string, args: string[], options: GitProcessOptions): Promise<GitResult> {
-  const { env, hooks, input, onOutput, signal, timeoutMs = TIMEOUT_MS } = options
+  const { env, hooks, input, inputFile, onOutput, signal, timeoutMs = TIMEOUT_MS } = options
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted()
     // In a session of its own it has no terminal, so ssh cannot ask for a password either.
@@ -77,7 +79,9 @@ export function runGit(cwd: string, args: string[], options: GitProcessOptions):
     if (onOutput) taken = passOn(onOutput).catch(giveUp)
     else child.stdout.on('data', keep)
     child.stderr.setEncoding('utf8').on('data', (text) => (stderr = (stderr + text).slice(-KEPT_ERROR_CHARACTERS)))
-    child.stdin.on('error', () => child.stdin.destroy()).end(input)
+    child.stdin.on('error', () => child.stdin.destroy())
+    if (inputFile) createReadStream(inputFile).on('error', giveUp).pipe(child.stdin)
+    else child.stdin.end(input)
     child.on('error', (error) => reject(failedToStart(error, cwd)))
     child.on('exit', () => {
       clearTimeout(timer)

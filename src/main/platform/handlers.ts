@@ -8,6 +8,8 @@ export type Caller = ({ kind: 'user'; session: string | null } | { kind: 'agent'
   cwd?: string
   /** The mark that the engine gave to the calling process, which tells a trigger's command from a person. */
   mark?: string
+  /** The machine from which the call was forwarded. */
+  via?: string
 }
 
 export const USER: Caller = { kind: 'user', session: null }
@@ -47,6 +49,8 @@ export interface CallContext<Streamed = never> {
   signal: AbortSignal
   /** The caller will see no more of the output than this. */
   mostCharacters?: number
+  /** Tells a person something beside the result. */
+  warn?(this: void, text: string): void
   /** Resolves once the caller can take more. */
   send(this: void, item: Streamed): Promise<void>
 }

@@ -102,6 +102,12 @@ export function sennitPaths(env: NodeJS.ProcessEnv = process.env) {
     surveys: join(home, 'surveys'),
     /** One folder per session, for what its launch needs. */
     sessions: join(home, 'sessions'),
+    /** On the hub, an empty checkout for each worktree that another machine has of one of its projects. */
+    standIns: join(home, 'stand-ins'),
+    /** On another machine, the repositories of the hub's projects. */
+    copies: join(home, 'copies'),
+    /** Files on their way to or from another machine. */
+    transfers: join(home, 'transfers'),
     /** On every session's PATH. */
     bin: join(home, 'bin'),
   }

@@ -10,6 +10,8 @@ import { gitInThread } from './git-thread'
 import type { Installation } from './installation'
 import { createLifetime, type Lifetime } from './lifetime'
 import type { Paths } from './paths'
+import { createPeers, type Peers } from './peers'
+import { createTransfers, type Transfers } from './transfers'
 
 /** What every feature stands on. */
 export interface Platform {
@@ -20,6 +22,8 @@ export interface Platform {
   config: Config
   environment: Environment
   git: Git
+  peers: Peers
+  transfers: Transfers
 }
 
 const EVENT_NUMBER_DIGITS = 16
@@ -42,7 +46,7 @@ function keepEventNumbersUnique(events: Events, file: string, lifetime: Lifetime
     }
   }
   note(events.latest())
-  events.on(({ seq }) => note(seq), lifetime)
+  events.including(() => true).on(({ seq }) => note(seq), lifetime)
 }
 
 export function createPlatform(
@@ -57,5 +61,15 @@ export function createPlatform(
   const environment = createEnvironment(paths, lifetime)
   const config = createConfig({ paths, db, events }, configChecks, lifetime)
   const git = createGit(environment, gitInThread(join(dirname(installation.engine), 'git-worker.cjs'), lifetime))
-  return lifetime.of({ paths, installation, db, events, config, environment, git })
+  return lifetime.of({
+    paths,
+    installation,
+    db,
+    events,
+    config,
+    environment,
+    git,
+    peers: createPeers(),
+    transfers: createTransfers(paths),
+  })
 }

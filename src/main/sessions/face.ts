@@ -3,7 +3,13 @@ import type { Caller } from '../platform/handlers'
 import { newId } from '../platform/ids'
 import type { SessionCreator } from './create/create'
 import type { Launcher } from './launch/launcher'
-import { publicPart, type SessionProcess, type SessionRecord } from './record'
+import {
+  nextPullRequestNeed,
+  publicPart,
+  type PullRequestNeed,
+  type SessionProcess,
+  type SessionRecord,
+} from './record'
 import { isLive } from './status/changes'
 import type { Monitor } from './status/monitor'
 import { pauseEndedBy } from './status/of-failures'
@@ -18,7 +24,7 @@ export type ProcessFacts = Pick<SessionProcess, 'id' | 'reports' | 'reportSeq' |
 /** The fields of a card that other features keep up to date. */
 type CardFields = Partial<Pick<Session, 'landing' | 'check' | 'behind' | 'queuedMessages' | 'task'>>
 
-interface Needs extends Uses<'store' | 'briefing'> {
+interface Needs extends Uses<'store' | 'briefing' | 'elsewhere' | 'everywhere'> {
   monitor: Monitor
   typing: Typing
   launcher: Launcher
@@ -29,7 +35,8 @@ interface Needs extends Uses<'store' | 'briefing'> {
 const shown = (record: SessionRecord | undefined) => record && publicPart(record)
 
 /** All that other features can read of sessions and do to them. No stored record leaves through it. */
-export function faceOf({ store, briefing, monitor, typing, launcher, creator, switchAgent }: Needs) {
+export function faceOf(needs: Needs) {
+  const { store, elsewhere, everywhere, briefing, monitor, typing, launcher, creator, switchAgent } = needs
   const innerOf = (id: string) => store.byId(id)?.inner
 
   return {
@@ -42,20 +49,22 @@ export function faceOf({ store, briefing, monitor, typing, launcher, creator, sw
     withToken: (token: string) => shown(store.withToken(token)),
     inWorktree: (worktreeId: string) => store.inWorktree(worktreeId).map(publicPart),
     descendantsOf: (id: string) => store.descendantsOf(id).map(publicPart),
-    ancestorsOf: (session: Pick<Session, 'parent'>) => store.ancestorsOf(session).map(publicPart),
+    ancestorsOf: everywhere.ancestorsOf,
 
     /** It does nothing to a session that has been deleted. */
     showOnCard(id: string, fields: CardFields): void {
       if (store.byId(id)) store.update(id, (session) => ({ ...session, ...fields }))
+      else if (elsewhere.byId(id)) elsewhere.setCard(id, (card) => ({ ...card, ...fields }))
     },
 
     /** What its pull request needs from a person, or null. An id that the user has dismissed stays dismissed. */
     showPullRequestNeed(id: string, need: Attention | null): void {
-      if (!store.byId(id)) return
-      store.update(id, ({ inner: { pullRequestNeed: before, ...inner }, ...session }) => {
-        const isDismissed = before?.isDismissed === true && before.need.id === need?.id
-        return { ...session, inner: { ...inner, ...(need && { pullRequestNeed: { need, isDismissed } }) } }
+      const withNeed = <T extends { pullRequestNeed?: PullRequestNeed }>({ pullRequestNeed: before, ...rest }: T) => ({
+        ...rest,
+        ...nextPullRequestNeed(before, need),
       })
+      if (store.byId(id)) store.update(id, (session) => ({ ...session, inner: withNeed(session.inner) }))
+      else if (elsewhere.byId(id)) elsewhere.setCard(id, withNeed)
     },
 
     processOf: (id: string): ProcessFacts | null => innerOf(id)?.run ?? null,
@@ -65,7 +74,7 @@ export function faceOf({ store, briefing, monitor, typing, launcher, creator, sw
     /** The transcript of the conversation that its own began as a copy of. */
     sourceTranscriptOf: (id: string) => innerOf(id)?.forkedConversation?.transcript ?? null,
     /** The whole of the reply that `lastReply` shortens. */
-    fullReplyOf: (id: string) => innerOf(id)?.fullReply ?? null,
+    fullReplyOf: (id: string) => innerOf(id)?.fullReply ?? elsewhere.fullReplyOf(id),
     /** More of the first prompt than `prompt` has. */
     longPromptOf: (id: string) => innerOf(id)?.longPrompt ?? store.byId(id)?.prompt ?? null,
     briefingOf: briefing,
@@ -97,6 +106,7 @@ export function faceOf({ store, briefing, monitor, typing, launcher, creator, sw
     create: (...given: Parameters<SessionCreator['create']>) => creator.create(...given).then(publicPart),
     createTogether: async (...given: Parameters<SessionCreator['createTogether']>) =>
       (await creator.createTogether(...given)).map(publicPart),
+    createElsewhere: creator.createElsewhere,
     launchTogether: creator.launchTogether,
     start: (id: string) => launcher.start(id).then(publicPart),
     resume: (id: string, caller: Caller) => launcher.resume(id, caller).then(publicPart),
@@ -117,6 +127,11 @@ export function faceOf({ store, briefing, monitor, typing, launcher, creator, sw
       if (!innerOf(id)?.pause) return
       monitor.apply(id, (session) => pauseEndedBy(session, text, newId()))
       await typing.closeLimitMenu(id)
+    },
+
+    /** For a parent that has moved to another machine, and so has a new id. */
+    handChildrenOver(from: string, to: string): void {
+      for (const { id } of store.childrenOf(from)) store.update(id, (child) => ({ ...child, parent: to }))
     },
 
     countLive: () => store.all().filter(isLive).length,

@@ -7,6 +7,8 @@ import { saveAttachments } from './attachments'
 import type { SessionCreator } from './create/create'
 import { startWarningsOf } from './launch/failed-starts'
 import { rivalsStarter } from './create/rivals'
+import { guestStarter, type ArrivalNeeds } from './guests/arrive'
+import { pack } from './guests/luggage'
 import type { Launcher } from './launch/launcher'
 import { publicPart, type SessionRecord } from './record'
 import type { Monitor } from './status/monitor'
@@ -18,9 +20,10 @@ import { awaitPrompt } from './terminal/type-ahead'
 import type { Typing } from './terminal/typing'
 import type { Uses } from './uses'
 
-interface Needs extends Uses<
-  'events' | 'paths' | 'store' | 'terminals' | 'agents' | 'projects' | 'worktrees' | 'setup' | 'participants'
-> {
+interface Needs
+  extends
+    ArrivalNeeds,
+    Uses<'events' | 'paths' | 'store' | 'terminals' | 'agents' | 'projects' | 'worktrees' | 'setup' | 'participants'> {
   monitor: Monitor
   typing: Typing
   launcher: Launcher
@@ -33,6 +36,7 @@ export function sessionHandlers(needs: Needs) {
   const { events, store, terminals, agents, projects, worktrees, setup, participants } = needs
   const { monitor, typing, launcher, tabs, creator, switchAgent } = needs
   const startRivals = rivalsStarter(needs)
+  const startGuest = guestStarter(needs)
   const show = (id: string) => publicPart(store.get(id))
 
   function asStarted(session: SessionRecord): StartedSession {
@@ -62,6 +66,8 @@ export function sessionHandlers(needs: Needs) {
 
   return {
     'agent.list': () => agents.list(),
+    'guest.start': async ({ guest }, { caller }) => asFirstStarted(await startGuest(guest, caller)),
+    'guest.pack': ({ session }) => pack(needs, session),
     'session.create': async (input, { subject, caller }) =>
       asFirstStarted(await creator.createAt(subject, input, caller)),
     async 'rivals.start'(input, { subject, caller }) {

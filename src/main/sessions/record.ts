@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { closingQuestionOf } from '../../shared/closing-question'
 import type { Attachment } from '../../shared/attachments'
+import type { Luggage } from '../../shared/contract/peers'
 import { isBusy, type Attention, type Session } from '../../shared/session'
 import { requestOf, type AgentRequest } from '../agents/tool-call'
 import { fingerprint } from '../platform/paths'
@@ -45,6 +46,15 @@ export interface SessionProcess {
   asksTrust?: boolean
 }
 
+export interface PullRequestNeed {
+  need: Attention
+  isDismissed: boolean
+}
+
+/** An id that the user has dismissed stays dismissed. */
+export const nextPullRequestNeed = (before: PullRequestNeed | undefined, need: Attention | null) =>
+  need && { pullRequestNeed: { need, isDismissed: before?.isDismissed === true && before.need.id === need.id } }
+
 /** A session as stored: what clients see, and what only the engine may. */
 export interface SessionRecord extends Session {
   inner: {
@@ -74,7 +84,7 @@ export interface SessionRecord extends Session {
     /** Its latest status report that showed work being done, by which Sennit knows that what it typed was read. */
     lastWorkReport?: { run: string; seq: number }
     /** It is kept apart from `attention`, so that the status rules deal only with what the agent itself needs. */
-    pullRequestNeed?: { need: Attention; isDismissed: boolean }
+    pullRequestNeed?: PullRequestNeed
   }
 }
 
@@ -104,8 +114,13 @@ export function publicPart(record: SessionRecord): Session {
   const { until: pausedUntil = null, ...pause } = (isAtRest && inner.pause) || {}
   const ofPullRequest = pullRequestNeed?.isDismissed ? null : pullRequestNeed?.need
   const attention = isAtRest ? (planToApprove(record) ?? ofPullRequest ?? null) : session.attention
-  // A record that version 0.1.0 stored has no `behind`, `check` or `effort`.
-  const added = { behind: session.behind ?? null, check: session.check ?? null, effort: session.effort ?? null }
+  // A record that version 0.1.0 stored has none of these.
+  const added = {
+    machine: null,
+    behind: session.behind ?? null,
+    check: session.check ?? null,
+    effort: session.effort ?? null,
+  }
   const closingQuestion = session.finished && closingQuestionOf(inner.fullReply ?? '')
   const result = { unread: session.finished && session.unread !== false, ...(closingQuestion && { closingQuestion }) }
   return { ...session, ...added, ...result, attention, pausedUntil, ...('kind' in pause && { pause }) }
@@ -123,4 +138,6 @@ export type Choices = ChosenAgent &
     /** The first prompt of a fork that another agent takes over. It holds `prompt`. */
     handover?: string
     attach?: Attachment[]
+    /** For the copy of a session that is moving here, what it keeps of the original. */
+    luggage?: Pick<Luggage, 'kept' | 'inner'>
   }

@@ -5,6 +5,7 @@ import type { Platform } from '../platform/platform'
 import { createAnswers } from './answers/answers'
 import { sessionCreator } from './create/create'
 import { createWriteRights } from './create/delegation'
+import { sessionDirectory } from './everywhere'
 import { faceOf } from './face'
 import { followWorktrees } from './follow-worktrees'
 import { sessionHandlers } from './handlers'
@@ -36,13 +37,15 @@ type Features = 'terminals' | 'agents' | 'projects' | 'worktrees' | 'setup' | 's
 export type Sessions = Awaited<ReturnType<typeof createSessions>>
 
 /** Resolves once the stored sessions agree with what the PTY host is running, and the trash is in order. */
-export async function createSessions(given: Uses<keyof Platform | Features | 'origin'>) {
+export async function createSessions(given: Uses<keyof Platform | Features | 'origin' | 'elsewhere'>) {
   const { terminals } = given
   const lifetime = createLifetime()
   const store = createSessionStore(given)
-  const briefing = (session: Session) => briefingOf({ ...given, store }, session)
+  const everywhere = sessionDirectory(store, given.elsewhere)
+  const briefing = (session: Session) => briefingOf({ ...given, everywhere }, session)
   const plan: PlanLaunch = (...launch) => planLaunch({ ...given, briefing }, ...launch)
-  const base = { ...given, lifetime, store, briefing, plan, subjects: subjectFinders({ ...given, store }) }
+  const subjects = subjectFinders({ ...given, everywhere })
+  const base = { ...given, lifetime, store, everywhere, briefing, plan, subjects }
   const monitor = createMonitor({
     ...base,
     startsAgain: (...exit): boolean => launcher.startsAgain(...exit),
@@ -87,12 +90,17 @@ export async function createSessions(given: Uses<keyof Platform | Features | 'or
   const documents = createDocuments(parts)
   const links = createLinks(parts)
   const answerHandlers = createAnswers({ ...parts, isLinked: links.isLinked })
+  const writeRights = createWriteRights(parts)
   const openOrchestrator = orchestratorOpener(parts)
 
   return lifetime.of({
     ...faceOf(parts),
-    subjects: base.subjects,
-    writeRights: createWriteRights(parts),
+    subjects,
+    /** Lookups that cover all machines. Those above cover only this one. */
+    everywhere,
+    /** Lookups that also cover the sessions which other machines run for this one's projects. */
+    ofOwnProjects: sessionDirectory(store, given.elsewhere, ({ projectId }) => given.projects.isHomeOf(projectId)),
+    writeRights,
     takeHook: hookTaker(parts),
     keepAwakeFor,
     trash,
@@ -100,7 +108,7 @@ export async function createSessions(given: Uses<keyof Platform | Features | 'or
 
     /** Some operations need features that start later, so the engine lends those here. */
     handlers: ({ messages, landings }: { messages: Notifier; landings: LandedWork }) => ({
-      ...sessionHandlers(parts),
+      ...sessionHandlers({ ...parts, documents, writeRights }),
       ...ownCommitHandlers(parts),
       ...trash.handlers(landings),
       ...links.handlers(messages),

@@ -47,13 +47,6 @@ export function createSessionStore({ db, events }: Pick<Platform, 'db' | 'events
     find,
     get,
 
-    /** A session's parent, that one's parent, and so on. */
-    ancestorsOf(session: Pick<SessionRecord, 'parent'>): SessionRecord[] {
-      const ancestors: SessionRecord[] = []
-      for (let next = table.get(session.parent ?? ''); next; next = table.get(next.parent ?? '')) ancestors.push(next)
-      return ancestors
-    },
-
     add: (session: SessionRecord) =>
       events.commit({ type: 'session:created', session: publicPart(session) }, () => table.put(session)),
 

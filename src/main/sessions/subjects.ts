@@ -2,13 +2,15 @@ import { existsSync, realpathSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import type { ValidInput } from '../../shared/contract'
 import { SennitError } from '../../shared/errors'
-import type { Worktree } from '../../shared/project'
+import { placeOfRepo } from '../../shared/machine'
+import type { Project, Worktree } from '../../shared/project'
+import type { Session } from '../../shared/session'
 import type { Caller, Place, Subjects } from '../platform/handlers'
 import { isInside } from '../platform/inside'
 import { didYouMean } from '../platform/nearest'
 import { expandHome } from '../platform/paths'
+import { newWorktree } from '../worktrees/table'
 import { isOrchestrator } from './create/delegation'
-import { publicPart } from './record'
 import type { Uses } from './uses'
 
 const PLACES = { worktree: '--worktree', inPlace: '--in-place', noRepo: '--no-repo', mirror: '--mirror' } as const
@@ -22,17 +24,32 @@ function refuseContradictions(given: Record<string, unknown>): void {
   }
 }
 
-type Needs = Uses<'config' | 'store' | 'projects' | 'worktrees'>
+/** A machine is told of its hub's sessions, and not of their worktrees. This much is enough to send a call there. */
+function worktreeOfForeign({ worktreeId: id, worktreePath: path, projectId, name, machine }: Session): Worktree {
+  return newWorktree({ id, path, projectId, name, kind: 'managed', machine: machine ?? undefined })
+}
+
+type Needs = Uses<'config' | 'everywhere' | 'elsewhere' | 'projects' | 'worktrees'>
 
 export type SubjectFinders = ReturnType<typeof subjectFinders>
 
 /** Looks up each kind of subject from an operation's input. What the input leaves out follows from who is calling. */
-export function subjectFinders({ config, store, projects, worktrees }: Needs) {
-  const own = (caller: Caller) => store.byId(caller.session ?? '')
+export function subjectFinders({ config, everywhere, elsewhere, projects, worktrees }: Needs) {
+  const own = (caller: Caller) => everywhere.byId(caller.session ?? '')
   const ownRepo = (caller: Caller) => (caller.session ? own(caller)?.repo : caller.cwd)
 
-  function repoNamed(reference: string | null | undefined): Promise<string> {
-    if (reference) return projects.locate(reference)
+  /** By its id or path, as `api@box`, or by a name that no project of this machine has. */
+  function foreignProject(reference: string): Project | undefined {
+    const wanted = reference.toLowerCase()
+    const isOwn = () => projects.all().some(({ name }) => name.toLowerCase() === wanted)
+    return elsewhere.projects.all().find(({ id, path, name, machine }) => {
+      const names = [`${name}@${machine}`.toLowerCase(), ...(isOwn() ? [] : [name.toLowerCase()])]
+      return reference === id || reference === path || names.includes(wanted)
+    })
+  }
+
+  async function repoNamed(reference: string | null | undefined): Promise<string> {
+    if (reference) return foreignProject(reference)?.path ?? projects.locate(reference)
     throw new SennitError('invalid-input', 'No repository was named.', {
       hint: 'Name one with --repo, or use --no-repo.',
     })
@@ -73,10 +90,15 @@ export function subjectFinders({ config, store, projects, worktrees }: Needs) {
 
   /** By id, path, session or branch. A branch that several repositories have is looked for in `repo` first. */
   async function findWorktree(reference: string, repo?: string | null): Promise<Worktree> {
-    const path = expandHome(reference)
+    const [path, session] = [expandHome(reference), everywhere.only(reference)]
+    const id = session?.worktreeId ?? reference
     const found =
-      worktrees.byId(store.find(reference)?.worktreeId ?? reference) ??
-      (await (isAbsolute(path) ? worktreeAt(path) : worktreeCalled(reference, repo)))
+      elsewhere.worktrees.get(id) ??
+      worktrees.byId(id) ??
+      (session?.machine && worktreeOfForeign(session)) ??
+      (await (isAbsolute(path)
+        ? worktreeAt(path)
+        : worktreeCalled(reference, repo && !placeOfRepo(repo) ? repo : null)))
     if (found) return found
     const branches = worktrees.all().flatMap(({ branch }) => branch ?? [])
     throw new SennitError('not-found', `No worktree has the path, branch or session "${reference}".`, {
@@ -89,12 +111,12 @@ export function subjectFinders({ config, store, projects, worktrees }: Needs) {
 
     session({ session }: { session?: string }, caller: Caller) {
       const reference = session ?? caller.session
-      if (reference) return publicPart(store.get(reference))
+      if (reference) return everywhere.get(reference)
       throw new SennitError('invalid-input', 'This is not run from a session.', { hint: 'Name one with --session.' })
     },
 
     sessions: ({ sessions }: { sessions?: string[] }, caller: Caller) =>
-      (sessions?.map(store.get) ?? store.childrenOf(caller.session ?? '')).map(publicPart),
+      sessions?.map(everywhere.get) ?? everywhere.childrenOf(caller.session ?? ''),
 
     worktree({ worktree }: { worktree?: string }, caller: Caller) {
       const reference = worktree ?? own(caller)?.worktreeId ?? caller.cwd
@@ -113,16 +135,16 @@ export function subjectFinders({ config, store, projects, worktrees }: Needs) {
       if (!reference) return { repo: await repoNamed(where.repo), worktree: null }
       const worktree = await findWorktree(reference, await repoIfAny(where.repo))
       const repo = worktrees.repoOf(worktree)
-      if (repo) return { repo, worktree }
+      if (repo ?? worktree.machine) return { repo: repo ?? '', worktree }
       throw new SennitError('not-a-repository', `${worktree.path} is a scratch folder, which has no commands.`)
     },
 
     async place(request: ValidInput<'session.create'>, caller: Caller): Promise<Place> {
       refuseContradictions(request)
       const parent = own(caller)
-      if (request.mirror) return { kind: 'mirror', source: publicPart(store.get(request.mirror)) }
+      if (request.mirror) return { kind: 'mirror', source: everywhere.get(request.mirror) }
       // Otherwise a mirror could have a child do the writing.
-      if (parent?.mirrorOf) return { kind: 'mirror', source: publicPart(parent) }
+      if (parent?.mirrorOf) return { kind: 'mirror', source: parent }
       const reference = request.repo ?? ownRepo(caller)
       const needsRepo = reference || request.worktree || request.inPlace || request.base || request.branch
       // The orchestrator has no repository either, but its workers are meant for one, so it has to say which.
@@ -131,7 +153,7 @@ export function subjectFinders({ config, store, projects, worktrees }: Needs) {
       if (request.worktree)
         return { kind: 'existing-worktree', worktree: await findWorktree(request.worktree, await repoIfAny(reference)) }
       const repo = await repoNamed(reference)
-      return request.inPlace
+      return request.inPlace && !placeOfRepo(repo)
         ? { kind: 'existing-worktree', worktree: await findWorktree(repo) }
         : { kind: 'new-worktree', repo }
     },

@@ -7,6 +7,8 @@ import type { Projects } from '../worktrees/projects'
 import type { Setup } from '../worktrees/setup/setup'
 import type { Surveys } from '../worktrees/watch/surveys'
 import type { Worktrees } from '../worktrees/worktrees'
+import type { Elsewhere } from './elsewhere'
+import type { Directory } from './everywhere'
 import type { Participants } from './participants'
 import type { SessionStore } from './store'
 
@@ -22,6 +24,9 @@ interface Available extends Platform {
   origin: string
   lifetime: Lifetime
   store: SessionStore
+  elsewhere: Elsewhere
+  /** The sessions of all machines. */
+  everywhere: Directory
   briefing: (session: Session) => Promise<string>
 }
 

@@ -8,6 +8,7 @@ import type { Finding } from '../../shared/contract/system'
 import { counted } from '../../shared/counted'
 import { explain, SennitError } from '../../shared/errors'
 import { formatBytes } from '../../shared/format-bytes'
+import type { Machine } from '../../shared/machine'
 import type { Worktree } from '../../shared/project'
 import type { Session } from '../../shared/session'
 import type { AgentInfo } from '../../shared/settings'
@@ -45,7 +46,7 @@ function failed(name: string, state: Finding['state'], error: unknown): Finding 
   return { name, state, detail: known?.message ?? explain(error), fix: known?.hint ?? null }
 }
 
-async function checkGit({ git }: Pick<Platform, 'git'>): Promise<Finding> {
+export async function checkGit({ git }: Pick<Platform, 'git'>): Promise<Finding> {
   const version = versionIn(await git('/', ['--version'])) ?? '0'
   if (compareVersions(version, OLDEST_GIT) >= 0) return ok('git', version)
   return { name: 'git', state: 'problem', detail: `${version} is too old.`, fix: `Install git ${OLDEST_GIT} or later.` }
@@ -184,12 +185,23 @@ async function checkLogin(loginCheck: LoginCheck): Promise<Finding[]> {
   return fault ? [failed('Login', 'problem', fault)] : []
 }
 
+function checkMachine({ name, state, problem, version }: Machine): Finding {
+  if (state !== 'unreachable') return ok(`Machine ${name}`, state === 'connected' ? `Sennit ${version}` : 'Connecting')
+  return {
+    name: `Machine ${name}`,
+    state: 'warning',
+    detail: problem ?? '',
+    fix: 'Sennit keeps trying. Its agents carry on.',
+  }
+}
+
 export type DoctorNeeds = Pick<Platform, 'config' | 'paths' | 'git' | 'environment'> & {
   agents: Agents
   terminals: Terminals
   worktrees: Pick<Worktrees, 'all'>
   sessions: Pick<Sessions, 'all'>
   loginCheck: LoginCheck
+  machines: { list(): Machine[] }
 }
 
 /** Runs all the checks at once. A check that throws becomes a finding under its own name. */
@@ -204,7 +216,13 @@ export async function runDoctor(needs: DoctorNeeds): Promise<Finding[]> {
     Agents: async () => Promise.all((await agents.list()).map((agent) => checkAgent(needs, agent))),
     PATH: () => checkPath(needs),
     Sandbox: () => checkSandbox(needs),
-    Worktrees: async () => checkWorktrees(paths, worktrees.all(), sessions.all()),
+    Worktrees: async () =>
+      checkWorktrees(
+        paths,
+        worktrees.all().filter(({ machine }) => !machine),
+        sessions.all(),
+      ),
+    Machines: async () => needs.machines.list().map(checkMachine),
     Disk: () => checkDisk(paths),
   }
   const results = Object.entries(checks).map(([name, check]) =>

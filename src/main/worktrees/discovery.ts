@@ -58,7 +58,7 @@ export function worktreeDiscovery(
     // A repository also moves when a folder above it is renamed. On macOS a watch hears of all that happens below it,
     // which is too much for the home folder.
     const above = ancestorsOf(repo).filter((folder) => !isInside(homedir(), dirname(folder)) && dirname(folder) !== '/')
-    for (const path of [...table.ofProject(id).map((worktree) => worktree.path), repo, ...above])
+    for (const path of [...table.ofProject(id).flatMap((each) => (each.machine ? [] : each.path)), repo, ...above])
       names.set(dirname(path), (names.get(dirname(path)) ?? new Set<string>()).add(basename(path)))
     if (common) {
       names.set(common, new Set(['HEAD', 'worktrees', 'config'])).set(join(common, 'worktrees'), null)
@@ -100,7 +100,7 @@ export function worktreeDiscovery(
       // A git folder is no place to work, even if `core.worktree` gives it a checkout.
       const listed = all.filter(({ isBare, path }) => !isBare && path !== common)
       if (!projects.get(project.id)) return
-      const known = table.ofProject(project.id)
+      const known = table.ofProject(project.id).filter(({ machine }) => !machine)
       projects.setMissing(project.id, !common || known.some((worktree) => isOfEarlierRepository(worktree, common)))
       const knownPaths = new Set(known.map(({ path }) => path))
       const entries = new Map(listed.map((entry) => [entry.path, entry]))

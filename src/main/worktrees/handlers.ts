@@ -37,10 +37,21 @@ async function completeFolder(typed: string): Promise<{ path: string; isReposito
     .map((entry) => ({ path: entry, isRepository: existsSync(join(entry, '.git')) }))
 }
 
+/** How an editor is told to open a folder of another machine. */
+function overSsh(program: string, destination: string, folder: string): string[] {
+  const [name, host] = [basename(program), destination.replace(/^ssh:\/\//, '')]
+  if (/^(code|codium|cursor|windsurf|positron)/.test(name)) return ['--remote', `ssh-remote+${host}`, folder]
+  if (name.startsWith('zed')) return [`ssh://${host}${encodeURI(folder)}`]
+  throw new SennitError('invalid-input', `Sennit does not know how "${name}" opens a folder on another machine.`, {
+    hint: `Choose VS Code, Cursor, Windsurf or Zed as your editor, or open ${host}:${folder} yourself.`,
+  })
+}
+
 /** The setting is a command line, as in `code --new-window`. The folder is passed to it as one argument. */
-async function openInEditor(
+export async function openInEditor(
   { config, environment, paths }: Pick<Platform, 'config' | 'environment' | 'paths'>,
   folder: string,
+  destination?: string,
 ): Promise<void> {
   const editor = config.current().ui.editor.trim() || opener()
   const program = /^(["'])(.*?)\1/.exec(editor)?.[2] ?? editor.split(' ')[0] ?? ''
@@ -49,8 +60,8 @@ async function openInEditor(
       hint: 'Choose your editor in Settings, or set `editor` under [ui] in config.toml.',
     })
   }
-  const env = await environment.forChild()
-  await once(spawnDetached('/bin/sh', ['-c', `${editor} "$1"`, 'sh', folder], { log: paths.engineLog, env }), 'spawn')
+  const [env, args] = [await environment.forChild(), destination ? overSsh(program, destination, folder) : [folder]]
+  await once(spawnDetached('/bin/sh', ['-c', `${editor} "$@"`, 'sh', ...args], { log: paths.engineLog, env }), 'spawn')
 }
 
 export function worktreeHandlers(

@@ -136,7 +136,7 @@ export function worktreeMaker(
   }
 
   function rowsOf(
-    { name, forkOwner }: WorktreeRequest,
+    { name, forkOwner, id }: WorktreeRequest,
     [first, ...included]: PlannedCheckout[],
   ): [Worktree, ...Worktree[]] {
     const row = ({ repo, path, branch, onBase }: PlannedCheckout, includedIn: string | null) =>
@@ -152,7 +152,7 @@ export function worktreeMaker(
         setup: 'pending',
       })
     if (!first) throw new Error('A worktree needs a repository.')
-    const leader = row(first, null)
+    const leader = { ...row(first, null), ...(id && { id }) }
     return [leader, ...included.map((checkout) => row(checkout, leader.id))]
   }
 
@@ -205,8 +205,19 @@ export function worktreeMaker(
     return { ...draftOf(job, () => rowsOf(request, checkouts)), starts: checkouts }
   }
 
+  /** Where a new worktree of one repository would start, once its base has been fetched. It makes nothing. */
+  async function plan(request: WorktreeRequest): Promise<PlannedCheckout> {
+    const [repo = ''] = request.repos
+    const branches = [request.bases?.[0], request.branch].flatMap((name) => name ?? [])
+    if (!request.starts?.[0]) await bases.fetch(repo, { branches, isHurried: true })
+    const [checkout] = (await planCheckouts({ git, bases }, '/', request, () => false)).checkouts
+    if (!checkout) throw new Error('A worktree needs a repository.')
+    return checkout
+  }
+
   return {
     make,
+    plan,
 
     makeScratch(this: void, name: string): Draft {
       const path = freshName(join(realPathOf(privateFolder(paths.scratch)), name), isTaken)

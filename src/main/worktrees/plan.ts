@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path'
 import { SennitError } from '../../shared/errors'
-import type { Worktree } from '../../shared/project'
+import type { OnBase } from '../../shared/project'
 import { startOf } from '../../shared/shorten'
 import type { Git } from '../platform/git'
 import { stepsTo } from '../platform/inside'
@@ -25,15 +25,11 @@ export interface WorktreeRequest {
   bases?: (string | undefined)[]
   upstreamOnly?: boolean
   forkOwner?: string
+  /** Given for a worktree that the hub has planned, which has also settled that its branch may be used. */
+  id?: string
   /** For each repository, where to start instead of on its base. */
   starts?: ({ commit: string; onBase?: OnBase } | undefined)[]
 }
-
-/** What a worktree records about its base. */
-type OnBase = Pick<
-  Worktree,
-  'base' | 'basesBelow' | 'baseCommits' | 'baseCommitsOverOwn' | 'ownRanges' | 'startedOn' | 'upstreamOnly' | 'baseNote'
->
 
 interface StartingPoint {
   /** The commit to check out. */
@@ -83,8 +79,8 @@ async function refuseCaseTwin(git: Git, repo: string, branches: Branch[], wanted
   })
 }
 
-function refuseTakenBranch({ byAgent, branch }: WorktreeRequest, repo: string, branches: Branch[]): void {
-  if (!byAgent || !branch || !isBranchTaken(branches, branch)) return
+function refuseTakenBranch({ byAgent, branch, id }: WorktreeRequest, repo: string, branches: Branch[]): void {
+  if (!byAgent || !branch || id || !isBranchTaken(branches, branch)) return
   throw new SennitError('forbidden', `The branch name ${branch} is taken in ${repo}, and an agent needs a new one.`, {
     hint: 'Pick another name. To start from that branch, give it as the base.',
   })
@@ -106,7 +102,10 @@ export async function startingPoint(
   refuseTakenBranch(request, repo, branches)
   const index = request.repos.indexOf(repo)
   const [given, wanted] = [request.starts?.[index], request.bases?.[index]]
-  if (given?.onBase) return { commit: given.commit, start: given.commit, upstream: null, onBase: given.onBase }
+  if (given?.onBase) {
+    const start = localBranch(branches, branch)?.commit === given.commit ? null : given.commit
+    return { commit: given.commit, start, upstream: null, onBase: given.onBase }
+  }
   const base = await bases.find(repo, branches, wanted, request.upstreamOnly)
   const onBase = {
     base: base.name,

@@ -105,6 +105,8 @@ export function createProjects({ db, events, git }: Pick<Platform, 'db' | 'event
     all: () => table.all(),
     get: (id: string) => table.get(id),
     at: (path: string) => byPath(path)[0],
+    /** Whether this machine has the project's knowledge base and does its landings. */
+    isHomeOf: (id: string | null) => [table.get(id ?? '') ?? []].flat().some(({ isCopy }) => !isCopy),
     locate,
     mainCheckout,
     movedTo,
@@ -114,6 +116,9 @@ export function createProjects({ db, events, git }: Pick<Platform, 'db' | 'event
       const project = draft(path)
       if (!table.get(project.id)) events.commit({ type: 'project:added', project }, () => table.put(project))
       return project
+    },
+    addCopy(project: Project): void {
+      if (!table.get(project.id)) events.commit({ type: 'project:added', project }, () => table.put(project))
     },
     setMissing(id: string, missing: boolean): void {
       const before = table.get(id)

@@ -8,6 +8,7 @@ import { commitOf, noCommitsIn, treeOf } from './branches'
 import type { Range } from './changed-files'
 import { movedSubmodules } from './edited-submodules'
 import { withUsersFilters } from './filters'
+import { repositoryAt } from './layout'
 import { stageUncommitted, withCopiedIndex } from './uncommitted'
 
 /** With a fixed author and date, the same files on the same parents always give the same commit. */
@@ -39,6 +40,33 @@ export interface Snapshot {
   shown: string
   submodules: Map<string, Snapshot>
   leftOut: LeftOut[]
+  /** Why the work of a worktree on another machine cannot be taken as it stands. */
+  obstacle?: string | null
+}
+
+/** A git that writes its objects to `objects`, and reads those of the repository too. */
+const gitWritingTo = (objects: string, git: Git, ...settings: string[]) =>
+  gitWith(git, { GIT_OBJECT_DIRECTORY: objects }, ['core.looseCompression=0', 'core.fsync=none', ...settings])
+
+/** A snapshot of files that are on another machine. `bring` puts the objects of `tree` where the git that it gets writes. */
+export async function snapshotFrom(
+  plainGit: Git,
+  {
+    checkout,
+    folder,
+    head,
+    tree,
+    leftOut,
+  }: Pick<Snapshot, 'checkout' | 'head' | 'tree' | 'leftOut'> & { folder: string },
+  bring: (git: Git) => Promise<void>,
+): Promise<Snapshot> {
+  const objects = join(folder, 'objects')
+  await mkdir(join(objects, 'info'), { recursive: true })
+  await writeFile(join(objects, 'info/alternates'), `${repositoryAt(checkout)}/objects\n`)
+  const git = gitWritingTo(objects, plainGit)
+  await bring(git)
+  const commit = await scratchCommit(git, checkout, tree, head)
+  return { checkout, objects, git, head, commit, tree, shown: tree, submodules: new Map(), leftOut }
 }
 
 /** Changes nothing in the repository. All that it writes is in `folder`, and is good until that is removed. */
@@ -51,10 +79,8 @@ export async function snapshot(git: Git, checkout: string, folder: string): Prom
   const [own, head] = answer.stdout.toString().split('\n')
   if (!head) throw noCommitsIn(checkout)
   await writeFile(join(objects, 'info/alternates'), `${own}\n`)
-  const elsewhere = (base: Git, ...settings: string[]) =>
-    gitWith(base, { GIT_OBJECT_DIRECTORY: objects }, ['core.looseCompression=0', 'core.fsync=none', ...settings])
   // The filter of git-lfs keeps a copy of each version that it is shown.
-  const staging = elsewhere(indexed, `lfs.storage=${join(folder, 'lfs')}`)
+  const staging = gitWritingTo(objects, indexed, `lfs.storage=${join(folder, 'lfs')}`)
 
   const { leftOut, submodules: edited } = await stageUncommitted(staging, checkout, plainGit)
   const shown = await staging(checkout, ['write-tree'])
@@ -69,7 +95,7 @@ export async function snapshot(git: Git, checkout: string, folder: string): Prom
   }
   const tree = submodules.size > 0 ? await staging(checkout, ['write-tree']) : shown
   const commit = await scratchCommit(staging, checkout, tree, head)
-  return { checkout, objects, git: elsewhere(git), head, commit, tree, shown, submodules, leftOut }
+  return { checkout, objects, git: gitWritingTo(objects, git), head, commit, tree, shown, submodules, leftOut }
 }
 
 /** What to compare to see all that has changed since a commit: the checkout, then each submodule that differs. */

@@ -6,6 +6,12 @@ import { keyedQueue } from '../platform/keyed-queue'
 import type { Platform } from '../platform/platform'
 import { records } from '../platform/records'
 
+declare module '../platform/events' {
+  interface LocalEvents {
+    'stand-in:changed': string
+  }
+}
+
 export function newWorktree(
   fields: Pick<Worktree, 'projectId' | 'kind' | 'name' | 'path'> & Partial<Worktree>,
 ): Worktree {
@@ -37,6 +43,13 @@ export function worktreeTable({ db, events }: Pick<Platform, 'db' | 'events'>) {
     return worktree
   }
 
+  /** A row with a `machine` only stands in for a worktree there. Clients hear of that one, and not of this. */
+  function save(type: `worktree:${'created' | 'updated' | 'removed'}`, worktree: Worktree, write: () => void): void {
+    if (!worktree.machine) return events.commit({ type, worktree }, write)
+    write()
+    events.emitLocal('stand-in:changed', worktree.id)
+  }
+
   /** A worktree, then those it includes. */
   const groupOf = (id: string) => [get(id), ...includedIn(id)]
 
@@ -54,15 +67,13 @@ export function worktreeTable({ db, events }: Pick<Platform, 'db' | 'events'>) {
       const folders = groupOf(id).map(({ path }) => `${path}/`)
       return ofKind('external').filter(({ path }) => folders.some((each) => path.startsWith(each)))
     },
-    add: (worktree: Worktree) => events.commit({ type: 'worktree:created', worktree }, () => table.put(worktree)),
-    forget: (worktree: Worktree) =>
-      events.commit({ type: 'worktree:removed', worktree }, () => table.delete(worktree.id)),
+    add: (worktree: Worktree) => save('worktree:created', worktree, () => table.put(worktree)),
+    forget: (worktree: Worktree) => save('worktree:removed', worktree, () => table.delete(worktree.id)),
 
     update(id: string, changes: Partial<Worktree>): Worktree {
       const before = get(id)
       const worktree = { ...before, ...changes }
-      if (!isDeepStrictEqual(before, worktree))
-        events.commit({ type: 'worktree:updated', worktree }, () => table.put(worktree))
+      if (!isDeepStrictEqual(before, worktree)) save('worktree:updated', worktree, () => table.put(worktree))
       return worktree
     },
 

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises'
 import type { LeftOut } from '../../shared/left-out'
-import type { Worktree } from '../../shared/project'
+import { onBaseOf, type Worktree } from '../../shared/project'
 import type { GitOptions } from '../platform/git'
 import { createLifetime } from '../platform/lifetime'
 import { expandHome } from '../platform/paths'
@@ -27,7 +27,7 @@ const HOOK_TIMEOUT_MS = 10 * 60_000
 
 interface NewWorktrees extends Pick<
   WorktreeRequest,
-  'name' | 'branch' | 'byAgent' | 'upstreamOnly' | 'forkOwner' | 'starts'
+  'name' | 'branch' | 'byAgent' | 'upstreamOnly' | 'forkOwner' | 'starts' | 'id'
 > {
   /** For the first repository: its base, and the commit to start on if that is not the base's. */
   base?: string
@@ -92,7 +92,17 @@ export async function createWorktrees(
     if (!worktree || !head) return undefined
     const { base, own } = await bases.standingOf(worktree, head)
     if (own.length === 0) return base.isGone ? undefined : base.name
-    return (await git(worktree.path, ['branch', '--show-current'])) || head
+    return (worktree.machine ? worktree.branch : await git(worktree.path, ['branch', '--show-current'])) || head
+  }
+
+  async function requestFor(repo: string, { base, parent, commit, ...request }: NewWorktrees) {
+    if (!repositoryAt(repo)) throw missingRepository(repo)
+    const includes = (repoConfig(config, repo)?.includes ?? []).map((path) => projects.locate(expandHome(path)))
+    const repos = [...new Set([repo, ...(await Promise.all(includes))])]
+    const baseIn = async (each: string) => (each === repo && base) || (parent && baseOfChild(parent, each))
+    const [named, starts] = [await Promise.all(repos.map(baseIn)), commit ? [{ commit }] : request.starts]
+    const upstreamOnly = request.upstreamOnly ?? parent?.upstreamOnly
+    return { ...request, repos, bases: named, starts, upstreamOnly, prefix: prefixIn(repo) }
   }
 
   return lifetime.of({
@@ -113,15 +123,8 @@ export async function createWorktrees(
     makeScratch: maker.makeScratch,
 
     /** A worktree of a repository, and one beside it of each repository that it includes. */
-    async make(repo: string, { base, parent, commit, ...request }: NewWorktrees): Promise<Draft> {
-      if (!repositoryAt(repo)) throw missingRepository(repo)
-      const includes = (repoConfig(config, repo)?.includes ?? []).map((path) => projects.locate(expandHome(path)))
-      const repos = [...new Set([repo, ...(await Promise.all(includes))])]
-      const baseIn = async (each: string) => (each === repo && base) || (parent && baseOfChild(parent, each))
-      const [named, starts] = [await Promise.all(repos.map(baseIn)), commit ? [{ commit }] : request.starts]
-      const upstreamOnly = request.upstreamOnly ?? parent?.upstreamOnly
-      return maker.make({ ...request, repos, bases: named, starts, upstreamOnly, prefix: prefixIn(repo) })
-    },
+    make: async (repo: string, wanted: NewWorktrees): Promise<Draft> => maker.make(await requestFor(repo, wanted)),
+    plan: async (repo: string, wanted: NewWorktrees) => maker.plan(await requestFor(repo, wanted)),
 
     /** New worktrees with the commits, staged changes, edits and untracked files of a worktree and its includes. */
     async fork(source: Worktree, name: string) {
@@ -130,9 +133,7 @@ export async function createWorktrees(
         table.groupOf(source.id).map(async (worktree) => ({ worktree, ...(await forkStartOf(git, worktree.path)) })),
       )
       const starts = group.map(({ worktree, head }) => {
-        const { base, basesBelow, baseCommits, baseCommitsOverOwn, ownRanges, upstreamOnly } = worktree
-        const onBase = { base, basesBelow, baseCommits, baseCommitsOverOwn, ownRanges, upstreamOnly, startedOn: head }
-        return { commit: head, onBase }
+        return { commit: head, onBase: { ...onBaseOf(worktree), startedOn: head, baseNote: undefined } }
       })
       const repos = group.flatMap(({ worktree }) => repoOf(worktree) ?? [])
       // Whoever asks for the fork, its files are an agent's work.

@@ -27,6 +27,7 @@ export const word = argument(255).min(1)
 export const path = argument(4096).min(1)
 export const prompt = argument(MAX_PROMPT_BYTES)
 export const sessionRef = word.describe("A session's name or id")
+export const machineRef = word.describe("A machine's name, or local")
 export const repoRef = path.describe("A repository's absolute path, or a project's name")
 export const worktreeRef = path.describe("A worktree's absolute path, branch or id, or a session in it")
 

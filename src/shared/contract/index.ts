@@ -13,8 +13,10 @@ import { kbSharingOperations } from './kb-sharing'
 import { kbWorkOperations } from './kb-work'
 import { landingOperations } from './landing'
 import { linkOperations } from './links'
+import { machineOperations } from './machines'
 import { messageOperations } from './messages'
 import { ownCommitOperations } from './own-commit'
+import { peerOperations } from './peers'
 import { projectOperations } from './projects'
 import { pullRequestOperations } from './pull-requests'
 import { reviewOperations } from './review'
@@ -60,6 +62,8 @@ export const contract = {
   ...usageOperations,
   ...conversationOperations,
   ...systemOperations,
+  ...machineOperations,
+  ...peerOperations,
 }
 
 type Contract = typeof contract

@@ -37,7 +37,7 @@ export interface TaskDispatch {
   max: number
   state: 'running' | 'finished' | 'stopped'
   /** How it finishes each task, and which tasks it takes. */
-  options: { land: boolean; pr: boolean; parent: string | null; tag: string | null }
+  options: { land: boolean; pr: boolean; parent: string | null; tag: string | null; on?: string[] }
   /** Why it starts no task for now. It tries again by itself. */
   problem?: string
   tasks: DispatchedTask[]
@@ -71,6 +71,11 @@ export const kbWorkOperations = {
       pr: z.boolean().optional().describe('Publish each task as a pull request and follow it. It never merges'),
       parent: slug.nullable().optional().describe('Only the tasks under this document, at any depth'),
       tag: word.nullable().optional().describe('Only the tasks with this tag'),
+      on: z
+        .array(word)
+        .max(100)
+        .optional()
+        .describe('The machines to spread the tasks over, or auto. Default: this one'),
       agent: word.optional(),
       model: word.optional(),
       permissions: z.enum(PERMISSIONS).optional(),

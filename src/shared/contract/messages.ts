@@ -27,6 +27,7 @@ export type Outlook =
   | 'after-menu'
   | 'after-earlier'
   | 'after-host'
+  | 'after-link'
   | 'after-limit'
   | 'after-pause'
   | 'next-turn'

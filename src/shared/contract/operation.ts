@@ -22,6 +22,10 @@ export type Need =
   | 'manage'
   /** Run or approve commands as the user, erase for good, or change Sennit itself. */
   | 'admin'
+  /** Be an engine at the other end of a link between machines. */
+  | 'peer'
+  /** Be the hub of this machine. */
+  | 'hub'
 
 /** The kinds of thing that an operation can act on, and the fields of its input that name one. */
 interface SubjectFields {

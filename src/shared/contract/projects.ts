@@ -9,7 +9,7 @@ export const projectOperations = {
       'Add the git repository that holds a folder. Adding it again returns the same project, also if it has moved.',
     subject: 'engine',
     need: 'write',
-    input: z.strictObject({ path: repoRef.describe('Absolute, or starting with ~') }),
+    input: z.strictObject({ path: repoRef.describe('Absolute, or starting with ~. On another machine: box:~/api') }),
     output: shape<Project>(),
   }),
   'project.list': operation({

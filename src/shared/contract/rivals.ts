@@ -21,7 +21,7 @@ export interface Comparison {
 }
 
 const named = z.strictObject({ rivals: word.describe('The name that they share, or one of them') })
-const shared = { name: true, attach: true, dir: true, base: true } as const
+const shared = { name: true, attach: true, dir: true, base: true, on: true } as const
 const ofAgent = { model: true, effort: true, permissions: true, args: true } as const
 
 export const rivalOperations = {

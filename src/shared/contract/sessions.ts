@@ -5,6 +5,7 @@ import type { AgentInfo } from '../settings'
 import {
   argument,
   attachments,
+  machineRef,
   name,
   nothing,
   path,
@@ -55,6 +56,7 @@ export const sessionOperations = {
       allowConcurrent: z.boolean().optional().describe('Share the main checkout with another live session'),
       noRepo: z.boolean().optional().describe('Work in a scratch folder'),
       mirror: sessionRef.optional().describe("See this session's live worktree, read-only"),
+      on: word.optional().describe('The machine to run on, or auto for the one with most room. Default: your own'),
     }),
     output: shape<StartedSession>(),
   }),
@@ -222,7 +224,7 @@ export const sessionOperations = {
     description: 'List the built-in and configured agents, and whether each is installed.',
     subject: 'engine',
     need: 'read',
-    input: nothing,
+    input: z.strictObject({ on: machineRef.optional() }),
     output: shape<AgentInfo[]>(),
   }),
 }

@@ -6,8 +6,9 @@ import type { Permissions } from '../../../shared/session'
 import type { Agent, Launch } from '../agent'
 import { readHookPayload } from '../hook-payload'
 import { addContext, decide } from '../hook-replies'
+import { packTranscript, signedInBy, unpackTranscript } from '../carrying'
 import { writeLaunchFile } from '../launch-file'
-import { claudeConversations } from './saved'
+import { claudeConversations, transcriptsFolderOf } from './saved'
 import { claudeInputBox, claudeScreenStatus, LIMIT_MENU } from './screen'
 import { claudePlanUse, statusLine } from './status-line'
 import { CLAUDE_TOOLS } from './tools'
@@ -133,4 +134,7 @@ export const claude: Agent = {
   keepsNoScrollback: true,
   savedConversations: claudeConversations,
   planUse: claudePlanUse,
+  packConversation: packTranscript,
+  unpackConversation: (conversation, place) => unpackTranscript(conversation, place, transcriptsFolderOf(place)),
+  isSignedIn: signedInBy('auth', 'status'),
 }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { z } from 'zod'
-import type { SavedPlaces } from '../agent'
+import type { CarryingPlace, SavedPlaces } from '../agent'
 import type { SavedConversation } from '../transcripts/format'
 import { changedAtOf, fieldIn, headOf, pathsIn, transcriptsIn } from '../transcripts/reading'
 
@@ -14,13 +14,17 @@ export const claudeHome = (env: Record<string, string>) =>
   env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude')
 
 /** Claude keeps the transcripts of each folder together, under its path with every other character as a dash. */
+const projectNameOf = (folder: string) =>
+  folder
+    .normalize()
+    .replaceAll(/[^a-zA-Z0-9]/g, '-')
+    .slice(0, LONGEST_NAME)
+
+export const transcriptsFolderOf = ({ env, cwd }: CarryingPlace) =>
+  join(claudeHome(env), 'projects', projectNameOf(cwd))
+
 export async function claudeConversations({ env, folders }: SavedPlaces): Promise<SavedConversation[]> {
-  const names = folders.map((folder) =>
-    folder
-      .normalize()
-      .replaceAll(/[^a-zA-Z0-9]/g, '-')
-      .slice(0, LONGEST_NAME),
-  )
+  const names = folders.map(projectNameOf)
   const projects = await pathsIn(join(claudeHome(env), 'projects'))
   const found: SavedConversation[] = []
   for (const project of projects.filter((path) => names.some((name) => basename(path).startsWith(name)))) {

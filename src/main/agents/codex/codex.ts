@@ -1,7 +1,8 @@
 import type { Agent, Launch } from '../agent'
+import { signedInBy } from '../carrying'
 import { addContext, decide } from '../hook-replies'
 import { hookArguments, readCodexHook } from './hooks'
-import { codexConversations } from './rollouts'
+import { codexConversations, packRollouts, unpackRollouts } from './rollouts'
 import { codexHome, sandboxAllowsEdits, sandboxArguments } from './sandbox'
 import { codexInputBox, codexScreenStatus, codexTrustDialog, LIMIT_MENU, showsDenial } from './screen'
 
@@ -65,4 +66,7 @@ export const codex: Agent = {
   transcripts: 'codex',
   keepsNoScrollback: true,
   savedConversations: (places) => codexConversations(codexHome(places.env), places),
+  packConversation: (conversation, place) => packRollouts(codexHome(place.env), conversation, place),
+  unpackConversation: (conversation, place) => unpackRollouts(codexHome(place.env), conversation, place),
+  isSignedIn: signedInBy('login', 'status'),
 }

@@ -1,7 +1,8 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { z } from 'zod'
 import { localDay } from '../../platform/local-day'
-import type { SavedPlaces } from '../agent'
+import type { CarryingPlace, ConversationFile, SavedPlaces } from '../agent'
+import { packTranscript, unpackTranscript } from '../carrying'
 import type { SavedConversation } from '../transcripts/format'
 import { changedAtOf, fieldIn, headOf, transcriptsIn } from '../transcripts/reading'
 
@@ -10,7 +11,7 @@ const HEAD_BYTES = 8192
 /** The start of a transcript never changes, so it is remembered and each is opened only once. */
 const MOST_REMEMBERED = 20_000
 
-type Head = { session?: string; folder?: string; isSubagent: boolean }
+type Head = { session?: string; folder?: string; forkOf?: string; isSubagent: boolean }
 const headsByPath = new Map<string, Head>()
 
 async function headIn(path: string): Promise<Head> {
@@ -21,6 +22,7 @@ async function headIn(path: string): Promise<Head> {
   const head = {
     session: fieldIn(text, 'session_id'),
     folder: fieldIn(text, 'cwd'),
+    forkOf: fieldIn(text, 'forked_from_id'),
     isSubagent: text.includes('"source":{"subagent"'),
   }
   if (head.folder) headsByPath.set(path, head)
@@ -49,4 +51,25 @@ export async function codexConversations(home: string, { folders }: SavedPlaces)
       found.push({ id, transcript, folder, changedAt: await changedAtOf(transcript) })
   }
   return found
+}
+
+/** A fork's transcript holds none of what was said before it, so those that it comes from go along. */
+export async function packRollouts(home: string, { id }: ConversationFile, place: CarryingPlace): Promise<void> {
+  const [all, ids] = [await transcriptsIn(join(home, 'sessions')), new Set([id])]
+  for (const each of ids) {
+    const transcript = all.find((path) => path.endsWith(`-${each}.jsonl`))
+    if (!transcript) continue
+    await packTranscript({ id: each, transcript }, place)
+    ids.add((await headIn(transcript)).forkOf ?? each)
+  }
+}
+
+export async function unpackRollouts(home: string, { id }: ConversationFile, place: CarryingPlace) {
+  let own: string | null = null
+  for (const transcript of await transcriptsIn(place.folder)) {
+    const day = /^rollout-(\d{4})-(\d\d)-(\d\d)T/.exec(basename(transcript))?.slice(1) ?? []
+    const path = await unpackTranscript({ id, transcript }, place, join(home, 'sessions', ...day))
+    if (transcript.endsWith(`-${id}.jsonl`)) own = path
+  }
+  return own
 }

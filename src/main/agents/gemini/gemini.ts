@@ -5,6 +5,7 @@ import { SennitError } from '../../../shared/errors'
 import type { Permissions } from '../../../shared/session'
 import { readTextFile } from '../../platform/text-file'
 import { BRIEFING_HEADING, type Agent, type Launch } from '../agent'
+import { packTranscript, unpackTranscript } from '../carrying'
 import { writeLaunchFile } from '../launch-file'
 import { geminiConversations, hasLostBriefing, isResumable, saveStart } from './chats'
 import { geminiInputBox, geminiTrustDialog } from './screen'
@@ -85,4 +86,9 @@ export const gemini: Agent = {
   forgetsFailedPrompt: true,
   transcripts: 'gemini',
   savedConversations: (places) => geminiConversations(ownFolder(places.env), places),
+  packConversation: packTranscript,
+  unpackConversation: unpackTranscript,
+  // It has no command that says so, and it may keep a login in the system's keychain, but it records which kind it has.
+  isSignedIn: async ({ env }) =>
+    Boolean(env.GEMINI_API_KEY ?? readTextFile(join(ownFolder(env), 'settings.json'))?.includes('"selectedType"')),
 }

@@ -4,8 +4,9 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import type { Permissions } from '../../../shared/session'
 import type { Agent, Launch } from '../agent'
+import { unpackTranscript } from '../carrying'
 import { writeLaunchFile } from '../launch-file'
-import { copyConversation } from './fork'
+import { copyConversation, packConversation } from './fork'
 import { opencodeConversations } from './saved'
 import { opencodeInputBox } from './screen'
 import { reserveServer } from './server'
@@ -106,4 +107,6 @@ export const opencode: Agent = {
   transcripts: 'opencode',
   keepsNoScrollback: true,
   savedConversations: async ({ env }) => opencodeConversations(join(statePaths(env)[0] ?? '', 'opencode.db')),
+  packConversation,
+  unpackConversation: unpackTranscript,
 }

@@ -99,7 +99,7 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
     return { changes: { task: slug, summary, prompt: [instruction, prompt].filter(Boolean).join('\n\n') }, undo }
   })
 
-  participants.briefings.push(async ({ repo, task, worktreePath }) => {
+  async function briefingOf({ repo, task, machine, worktreePath }: Session): Promise<string | null> {
     if (!repo || libraries.stateAt(repo) !== 'present') return null
     const library = await libraries.at(repo)
     const all = library.graph.get('AGENTS')
@@ -111,13 +111,16 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
     const bundle =
       task &&
       library.find(task) &&
-      (await contextOf(library, { ...BUNDLE, task }, (reference) => code.resolve(worktreePath, reference)))
+      (await contextOf(library, { ...BUNDLE, task }, (reference) =>
+        code.resolve(machine ? repo : worktreePath, reference),
+      ))
     const warning =
       library.allProblems().length > 0 && 'Some files of the knowledge base have problems: kb_context names them.'
     return (
       [rules, bundle && `Your task and its context:\n\n${bundle.text}`, warning].filter(Boolean).join('\n\n') || null
     )
-  })
+  }
+  participants.briefings.push(briefingOf)
 
   /** Where the work is that its bases lack. If that is on a branch of its own, the branch is watched for a merge. */
   async function workOf(session: Session): Promise<'none' | 'on its branch' | 'elsewhere'> {
@@ -226,6 +229,12 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
     if (session.task && (session.finished || !isOnRecord(session))) void followSoon(session)
 
   return {
+    briefingOf,
+    /** For a session whose copy on another machine has the task now, so that deleting it does not give the task back. */
+    letGo(id: string): void {
+      sessions.showOnCard(id, { task: null })
+      holders.delete(id)
+    },
     hasUnlandedWork: async (session: Session) => (await workOf(session)) === 'on its branch',
     /** Whether a session's task is in review for work on its branch, and not for a reply alone. */
     awaitsMerge: reviews.has,

@@ -5,6 +5,7 @@ import { leftOutUnder } from '../../../shared/left-out'
 import type { ChangedFile, Worktree } from '../../../shared/project'
 import { endOf } from '../../../shared/shorten'
 import type { Git, GitOptions } from '../../platform/git'
+import type { Peers } from '../../platform/peers'
 import { findOnDisk, resetPaths, stageFiles, updateIndex } from '../../worktrees/checkout-files'
 import { withUsersFilters } from '../../worktrees/filters'
 import { inScratchFolder, stageUncommitted, withCopiedIndex } from '../../worktrees/uncommitted'
@@ -83,10 +84,11 @@ export async function commitOnly(
 
 /** Commits exactly what the diff of a checkout lists as uncommitted, as the user and with their hooks. */
 export async function commitAll(
-  { git, worktrees }: { git: Git; worktrees: Worktrees },
+  { git, worktrees, peers }: { git: Git; worktrees: Worktrees; peers: Peers },
   worktree: Worktree,
   message: string,
 ): Promise<Committed> {
+  if (worktree.machine) return peers.get(worktree.machine).call('guest.commit', { worktree: worktree.id, message })
   const committed = await commitIn(
     await gitFor(git, worktree),
     worktree.path,

@@ -5,6 +5,7 @@ import type { ChangedFile, Worktree } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
 import type { Git } from '../../platform/git'
 import type { Handlers } from '../../platform/handlers'
+import type { Peers } from '../../platform/peers'
 import { changedFiles, rangeHolding, type Range } from '../../worktrees/changed-files'
 import type { Surveys } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
@@ -16,9 +17,9 @@ import { fileDiff, imageDiff, patchArguments, presentText } from './file-diff'
 /** git waits for whoever reads its patch, who may leave it open in a pager. */
 const READING_MS = 7 * 86_400_000
 
-type Dependencies = { git: Git; worktrees: Worktrees; surveys: Surveys; changes: Changes }
+type Dependencies = { git: Git; peers: Peers; worktrees: Worktrees; surveys: Surveys; changes: Changes }
 
-export function changesHandlers({ git, worktrees, surveys, changes }: Dependencies) {
+export function changesHandlers({ git, peers, worktrees, surveys, changes }: Dependencies) {
   const { checkpoints } = changes
 
   function inRepository(session: Session) {
@@ -100,11 +101,16 @@ export function changesHandlers({ git, worktrees, surveys, changes }: Dependenci
       }
       const commits = []
       for (const worktree of outstanding) {
-        commits.push({ repo: changes.repoName(worktree), ...(await commitAll({ git, worktrees }, worktree, message)) })
+        commits.push({
+          repo: changes.repoName(worktree),
+          ...(await commitAll({ git, worktrees, peers }, worktree, message)),
+        })
         await surveys.take(worktree.id)
       }
       return commits
     },
+
+    'guest.commit': ({ worktree, message }) => commitAll({ git, worktrees, peers }, worktrees.get(worktree), message),
 
     'checkpoint.list'(_input, { subject }) {
       const { worktreeId } = inRepository(subject)

@@ -23,7 +23,7 @@ import { fetchRepos, startInWords, startOf, type Start, type Target } from './st
 import { leftOutOf, mergeInOrder, type Member, type Trial } from './trial'
 import { showProgress, type UnderWay } from './under-way'
 
-interface BatchDependencies extends Pick<Platform, 'git' | 'environment'> {
+interface BatchDependencies extends Pick<Platform, 'git' | 'environment' | 'peers'> {
   worktrees: Worktrees
   surveys: Surveys
   bases: Bases

@@ -4,6 +4,7 @@ import type { Worktree } from '../../../shared/project'
 import { isUnderWay, stateOf, type Session } from '../../../shared/session'
 import type { Git } from '../../platform/git'
 import { stepsTo } from '../../platform/inside'
+import type { Peers } from '../../platform/peers'
 import type { Sessions } from '../../sessions/sessions'
 import type { Surveys } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
@@ -14,6 +15,7 @@ import { branchToMove, type Target } from './start'
 
 type Dependencies = {
   git: Git
+  peers: Peers
   worktrees: Worktrees
   surveys: Surveys
   outcomes: Pick<Outcomes, 'isOnBase'>
@@ -76,7 +78,7 @@ export async function filesNow(worktrees: Worktrees, surveys: Surveys, session: 
 
 /** What a session has to land, in its own repository and those it includes. With a message, edits are committed first. */
 export async function branchesToLand(
-  { git, worktrees, surveys, outcomes }: Dependencies,
+  { git, peers, worktrees, surveys, outcomes }: Dependencies,
   { name, worktreeId }: Session,
   { message, intended }: { message: (() => Promise<string>) | null; intended: IntendedTrees },
   cancelled: AbortSignal,
@@ -90,6 +92,7 @@ export async function branchesToLand(
     const base = branchToMove(itsBase)
     if ((intended.get(id) ?? before.snapshot.tree) !== before.snapshot.tree)
       throw new SennitError('conflict', `${name} changed after you chose to land it.`, { hint: LOOK_AGAIN })
+    if (before.snapshot.obstacle) throw new SennitError('conflict', before.snapshot.obstacle)
     await refuseMidConflict(git, path)
     if (!base) {
       const what = itsBase.isGone ? 'is gone' : 'is not a branch'
@@ -104,7 +107,7 @@ export async function branchesToLand(
         hint: 'Commit them, or land with --commit.',
       })
     cancelled.throwIfAborted()
-    if (uncommitted && message) await commitAll({ git, worktrees }, worktree, await message())
+    if (uncommitted && message) await commitAll({ git, worktrees, peers }, worktree, await message())
     const after = uncommitted ? await surveys.take(id) : before
     // A submodule whose edits were committed is now listed itself.
     const listed = new Set(before.files.flatMap((file) => [...stepsTo(file.path), file.oldPath]))

@@ -32,7 +32,7 @@ export type Landings = ReturnType<typeof createLandings>
 
 /** Takes requests to land, and reports how each ended. `queue.ts` forms the batches, and `batch.ts` lands one. */
 export function createLandings(
-  dependencies: Pick<Platform, 'db' | 'git' | 'events' | 'paths' | 'environment'> & {
+  dependencies: Pick<Platform, 'db' | 'git' | 'events' | 'paths' | 'environment' | 'peers'> & {
     projects: Projects
     worktrees: Worktrees
     surveys: Surveys

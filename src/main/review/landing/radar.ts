@@ -71,7 +71,7 @@ interface ChangedWorktree extends KnownCommits {
 
 const isAgainst = ({ conflicts }: Worktree, id: string | null) => conflicts.some(({ worktreeId }) => worktreeId === id)
 
-type Dependencies = Pick<Platform, 'git' | 'events'> & {
+type Dependencies = Pick<Platform, 'git' | 'events' | 'peers'> & {
   projects: Projects
   worktrees: Worktrees
   surveys: Surveys
@@ -79,7 +79,10 @@ type Dependencies = Pick<Platform, 'git' | 'events'> & {
 }
 
 /** Keeps `Worktree.conflicts` true for the worktrees that sessions work in. Only pairs that share a file are merged. */
-export function createRadar({ git, events, projects, worktrees, surveys, sessions }: Dependencies, lifetime: Lifetime) {
+export function createRadar(
+  { git, events, peers, projects, worktrees, surveys, sessions }: Dependencies,
+  lifetime: Lifetime,
+) {
   const { bases } = worktrees
   const changed = new Map<string, ChangedWorktree>()
   const watchOnly = branchWatcher(git, followBases, lifetime)
@@ -245,12 +248,14 @@ export function createRadar({ git, events, projects, worktrees, surveys, session
         const branches = await listBranches(git, repo).catch(() => [])
         const isUnchanged = unchangedCheck({ git, bases }, repo, branches)
         async function look(worktree: Worktree): Promise<void> {
-          const { id } = worktree
+          const { id, machine } = worktree
           try {
-            if (!(await isUnchanged(worktree, changed.get(id)))) await surveys.take(id)
+            if (machine) await peers.get(machine).whileAnswering(() => surveys.take(id))
+            else if (!(await isUnchanged(worktree, changed.get(id)))) await surveys.take(id)
           } catch (error) {
-            // A worktree that cannot be read must not be reported as free of conflicts.
-            if (worktrees.byId(id)?.missing === false && !hasCode(error, 'not-found')) throw error
+            // A worktree that cannot be read must not be reported as free of conflicts. One that is out of reach
+            // keeps those that it had.
+            if (worktrees.byId(id)?.missing === false && !hasCode(error, 'not-found', 'unreachable')) throw error
           }
         }
         const own = worktrees.ofProject(projects.at(repo)?.id ?? '').filter((each) => !each.missing && hasSession(each))

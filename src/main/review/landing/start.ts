@@ -104,6 +104,15 @@ export async function startOf(
       hint: 'Open a pull request instead.',
     })
   const host = hostOf(dependencies, { repo, base: name })
+  if (host?.worktree.machine) {
+    throw new SennitError(
+      'conflict',
+      `Its base, ${name}, is being worked on in another machine, ${host.worktree.machine}.`,
+      {
+        hint: `Land ${host.session?.name ?? name} first, or move both to one machine.`,
+      },
+    )
+  }
   if (host) refuseStrangersCode(host.worktree)
   const { commit, upstream, source, check, obstacle } = await checkOf(dependencies, repo, base)
   if (obstacle) throw refusalOf(obstacle, { repo, branch: source })

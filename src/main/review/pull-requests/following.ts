@@ -70,7 +70,7 @@ type Dependencies = Pick<Platform, 'git' | 'events'> & {
   surveys: Pick<Surveys, 'take'>
   sessions: Pick<Sessions, 'byId'>
   messages: Pick<Messages, 'send' | 'table'>
-  updates: Updates
+  updates: Pick<Updates, 'update' | 'takeIn'>
   publisher: Publisher
   pullRequests: PullRequests
 }

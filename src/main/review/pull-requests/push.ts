@@ -8,7 +8,7 @@ import type { BranchOnGitHub, PullRequests } from './pull-requests'
 
 const MAY_PUSH = ['ADMIN', 'MAINTAIN', 'WRITE']
 
-export type PushNeeds = Pick<Platform, 'git' | 'environment'> & {
+export type PushNeeds = Pick<Platform, 'git' | 'environment' | 'peers'> & {
   worktrees: Worktrees
   pullRequests: Pick<PullRequests, 'gh' | 'pinned'>
 }
@@ -52,8 +52,10 @@ export async function pushCommit(
   commit: string,
   { remote, branch }: Destination,
 ): Promise<void> {
-  const withHooks = await needs.worktrees.hookOptions(worktree)
-  const complaint = await pushBranch(needs, worktree.path, { remote, source: commit, branch }, withHooks)
+  // A stand-in has no files, which a pre-push hook may need.
+  const from = (worktree.machine && needs.worktrees.repoOf(worktree)) || worktree.path
+  const withHooks = await needs.worktrees.hookOptions({ ...worktree, path: from })
+  const complaint = await pushBranch(needs, from, { remote, source: commit, branch }, withHooks)
   if (complaint === null) return
   if (!/^ *! \[rejected]/m.test(complaint)) throw new SennitError('git-failed', `git push failed: ${complaint}`)
   throw new SennitError('git-failed', `git push failed, because ${branch} on GitHub has commits that are not here.`, {

@@ -33,7 +33,7 @@ import {
   type UpdatePlan,
 } from './plan'
 
-const FETCH_EVERY_MS = 3 * 60_000
+export const FETCH_EVERY_MS = 3 * 60_000
 const UPDATES_AT_ONCE = 4
 
 interface Request extends UpdateOptions {
@@ -273,7 +273,9 @@ export function updateHandlers({
   updates,
   projects,
   worktrees,
+  sessions,
 }: {
+  sessions: Pick<Sessions, 'get'>
   updates: Updates
   projects: Projects
   worktrees: Worktrees
@@ -287,6 +289,8 @@ export function updateHandlers({
         throw refuse("The branch of the main checkout is the user's.")
       return updates.update(subject, { rebase, by: caller.session })
     },
+    'guest.takeIn': ({ session, ...incoming }) => updates.takeIn(sessions.get(session), incoming),
+    'guest.moveTo': ({ session, head, move }) => updates.moveTo(sessions.get(session), head, move),
     'session.updateAll': async ({ repo, rebase }) => updates.updateAll(repo && (await projects.locate(repo)), rebase),
   } satisfies Partial<Handlers>
 }

@@ -122,11 +122,11 @@ export function createDescriptions({
   }
 
   /** When the session last committed, in seconds, and whether any of its commits has reached the base. */
-  async function historyOf({ worktreePath, createdAt }: Session, { forkPoint }: Survey) {
+  async function historyOf({ createdAt }: Session, { forkPoint, snapshot: { checkout } }: Survey) {
     const since = Math.floor(Date.parse(createdAt) / 1000)
-    const written = (await headLogOf(git, worktreePath)).filter(({ at, isWrittenHere }) => isWrittenHere && at >= since)
+    const written = (await headLogOf(git, checkout)).filter(({ at, isWrittenHere }) => isWrittenHere && at >= since)
     const first = written.at(-1)
-    const hasDelivered = first !== undefined && (await isAncestor(git, worktreePath, first.commit, forkPoint))
+    const hasDelivered = first !== undefined && (await isAncestor(git, checkout, first.commit, forkPoint))
     return { committedAt: written[0]?.at ?? 0, hasDelivered }
   }
 
@@ -139,6 +139,7 @@ export function createDescriptions({
     const checkouts = worktrees
       .groupOf(session.worktreeId)
       .flatMap((each) => [each.path, worktrees.repoOf(each) ?? each.path])
+      .concat(session.worktreePath)
     const clean = (text: string) => publicText(text, { checkouts, home: variables.HOME ?? '', variables })
     const ifAny = (text?: string | null) => (text && clean(text)) || undefined
     const task = isFirst ? await assignmentOf(session) : {}

@@ -69,7 +69,7 @@ function keysFor(
 type HeldHook = Hook & { reply(reply: object | undefined): void }
 
 interface Needs extends Uses<
-  'db' | 'config' | 'events' | 'lifetime' | 'store' | 'terminals' | 'agents' | 'participants'
+  'db' | 'config' | 'events' | 'lifetime' | 'store' | 'everywhere' | 'terminals' | 'agents' | 'participants'
 > {
   monitor: Monitor
   typing: Typing
@@ -233,9 +233,9 @@ export function createAnswers(needs: Needs) {
 
   function noteShown({ requests, inPassing }: ValidInput<'request.noteShown'>): (string | null)[] {
     const stored = shown.get() ?? {}
-    const next = Object.fromEntries(Object.entries(stored).filter(([id]) => store.byId(id)))
+    const next = Object.fromEntries(Object.entries(stored).filter(([id]) => needs.everywhere.byId(id)))
     const before = requests.map(({ session, request }) => {
-      const { id } = store.get(session)
+      const { id } = needs.everywhere.get(session)
       if (request === null) delete next[id]
       else if (!inPassing || (stored[id]?.inPassing ?? true)) next[id] = { request, inPassing }
       return stored[id]?.request ?? null

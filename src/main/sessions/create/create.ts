@@ -12,6 +12,7 @@ import type { Draft } from '../../worktrees/maker'
 import { repoConfig } from '../../worktrees/repo-config'
 import type { Launcher } from '../launch/launcher'
 import type { PlanLaunch } from '../launch/plan'
+import type { Outline, Participants } from '../participants'
 import { publicPart, startFolderOf, type Choices, type SessionRecord } from '../record'
 import type { SubjectFinders } from '../subjects'
 import { handoverFrom } from '../switch-agent'
@@ -43,7 +44,9 @@ export function onBehalfOf<T>(name: string, step: () => Promise<T> | T): Promise
     })
 }
 
-type FromEngine = Uses<'events' | 'config' | 'environment' | 'agents' | 'worktrees' | 'setup' | 'participants'>
+type FromEngine = Uses<
+  'events' | 'config' | 'environment' | 'agents' | 'worktrees' | 'setup' | 'participants' | 'everywhere'
+>
 
 interface Needs extends FromEngine, RowNeeds {
   launcher: Launcher
@@ -54,7 +57,7 @@ interface Needs extends FromEngine, RowNeeds {
 export type SessionCreator = ReturnType<typeof sessionCreator>
 
 export function sessionCreator(needs: Needs) {
-  const { db, config, events, store, worktrees, setup, agents, participants, launcher, subjects } = needs
+  const { db, config, events, store, everywhere, worktrees, setup, agents, participants, launcher, subjects } = needs
   const rows = newRows(needs)
   const places = placePlanner(needs)
   const choosePlace = async (request: CreateRequest, caller: Caller) =>
@@ -65,22 +68,28 @@ export function sessionCreator(needs: Needs) {
   const reportedAtLimit = new Set<string>()
   const isTaken = (name: string) => reserved.has(name.toLowerCase()) || store.find(name) !== undefined
 
-  function chooseName(wanted: string | undefined, ideas: (string | null)[]): string {
-    if (wanted === undefined) return freshName(ideas.find((idea) => idea && !nameProblem(idea)) ?? 'session', isTaken)
-    if (!isTaken(wanted)) return wanted
+  const isTakenAnywhere = (name: string) => isTaken(name) || everywhere.find(name) !== undefined
+  const callerOf = (id: string) => everywhere.asCaller(id) ?? everywhere.get(id)
+
+  /** A name that is asked for need only be free on its machine. */
+  function chooseName(request: CreateRequest, agent: string, after?: string, isTakenThere = isTaken): string {
+    const ideas = [after, nameFromPrompt(request.task?.split('/').at(-1) ?? request.prompt ?? ''), agent]
+    const wanted =
+      request.name ?? freshName(ideas.find((idea) => idea && !nameProblem(idea)) ?? 'session', isTakenAnywhere)
+    if (!isTakenThere(wanted)) return wanted
     throw new SennitError('conflict', `A session called "${wanted}" already exists.`, {
-      hint: `Pick another name, such as ${freshName(wanted, isTaken)}.`,
+      hint: `Pick another name, such as ${freshName(wanted, isTakenAnywhere)}.`,
     })
   }
 
   /** Settles the agent, its model and its permissions, so that a bad choice is refused before anything is made. */
   async function chooseAgent(request: CreateRequest, caller: Caller, repo: string | null) {
-    const parent = store.byId(caller.session ?? '')
+    const parent = everywhere.asCaller(caller.session)
     const { name, agent } = agents.named(request.agent ?? config.current().default_agent)
     // A repository's default may be wider than the agent that is delegating.
     const ofRepo = repo && caller.kind === 'user' ? repoConfig(config, repo)?.permissions : undefined
     const permissions = request.permissions ?? parent?.permissions ?? ofRepo ?? null
-    if (caller.kind === 'agent') checkDelegation(agents, store.get(caller.session), { agent: name, permissions })
+    if (caller.kind === 'agent') checkDelegation(agents, callerOf(caller.session), { agent: name, permissions })
     // A parent that only plans must not get round that through a child.
     refuseUnsupported(name, agent, {
       ...request,
@@ -101,13 +110,13 @@ export function sessionCreator(needs: Needs) {
   }
 
   /** Agents that start agents must not be able to go on for ever. */
-  function checkLimits(parent: SessionRecord): void {
+  function checkLimits(parent: Session): void {
     const { depth, live_sessions: most } = config.current().limits
     const live = new Set([
       ...reserved,
       ...store.all().flatMap(({ name, status }) => (status === 'stopped' ? [] : name.toLowerCase())),
     ])
-    const isTooDeep = store.ancestorsOf(parent).length >= depth
+    const isTooDeep = everywhere.ancestorsOf(parent).length >= depth
     if (!isTooDeep && live.size < most) return
     const cause = isTooDeep ? `children may be ${depth} levels deep` : `${most} sessions are live`
     const message = `${parent.name} cannot start another session: ${cause}.`
@@ -121,13 +130,13 @@ export function sessionCreator(needs: Needs) {
     choices: Choices,
     place: PlacePlan,
     caller: Caller,
-    keep: CreateRequest['keep'],
+    { id, keep }: CreateRequest,
   ): Promise<SessionRecord> {
     const draft = await place.make(choices.name)
     let session: SessionRecord | undefined
     try {
       session = db.transaction(() => {
-        const added = rows.add(choices, draft)
+        const added = rows.add(choices, draft, id)
         keep?.(publicPart(added))
         return added
       })()
@@ -150,14 +159,10 @@ export function sessionCreator(needs: Needs) {
   /** Settles the choices of a new session, and reserves its name until `release`. It makes nothing. */
   async function choose(place: PlacePlan, request: CreateRequest, caller: Caller, source?: SessionRecord) {
     const chosen = await chooseAgent(request, caller, place.repo)
-    if (caller.kind === 'agent') checkLimits(store.get(caller.session))
+    if (caller.kind === 'agent') checkLimits(callerOf(caller.session))
     const origin = source ?? store.byId(place.mirrorOf ?? '')
     const after = origin && `${startOf(origin.name, MAX_NAME_LENGTH - 12)}-${source ? 'fork' : 'review'}`
-    const name = chooseName(request.name, [
-      after ?? null,
-      nameFromPrompt(request.task?.split('/').at(-1) ?? request.prompt ?? ''),
-      chosen.agent,
-    ])
+    const name = chooseName(request, chosen.agent, after)
     if (caller.kind === 'agent') refuseOrchestratorName(name)
     const { conversation, forkedConversation: inherited = null } = source?.inner ?? {}
     const own = conversation?.started ? { id: conversation.id, transcript: conversation.transcript } : inherited
@@ -171,6 +176,7 @@ export function sessionCreator(needs: Needs) {
       attach: request.attach,
       dir: request.dir,
       rivalry: request.rivalry,
+      luggage: request.luggage,
       task: request.task ?? null,
       repo: place.repo,
       mirrorOf: place.mirrorOf ?? null,
@@ -185,16 +191,16 @@ export function sessionCreator(needs: Needs) {
 
   const release = (name: string) => reserved.delete(name.toLowerCase())
 
-  async function createIn(place: PlacePlan, request: CreateRequest, caller: Caller, source?: SessionRecord) {
-    const choices = await choose(place, request, caller, source)
+  /** Lets other features change `choices`, and undoes their steps if `make` fails. It releases the name. */
+  async function afterSteps<T>(choices: Outline, steps: Participants['beforeStart'], make: () => Promise<T>) {
     const undos: (() => Promise<unknown>)[] = []
     try {
-      for (const step of participants.beforeStart) {
+      for (const step of steps) {
         const taken = await step(choices)
         if (taken) undos.unshift(() => taken.undo())
         Object.assign(choices, taken?.changes)
       }
-      return await start(choices, place, caller, request.keep)
+      return await make()
     } catch (error) {
       for (const undo of undos) await undo()
       throw error
@@ -203,11 +209,44 @@ export function sessionCreator(needs: Needs) {
     }
   }
 
-  /** For a place that has been looked up already. */
-  async function createAt(place: Place, asked: CreateRequest, caller: Caller) {
+  async function createIn(place: PlacePlan, request: CreateRequest, caller: Caller, source?: SessionRecord) {
+    const choices = await choose(place, request, caller, source)
+    // For a session that the hub has planned, those steps have been taken there.
+    const steps = request.id ? [] : participants.beforeStart
+    return afterSteps(choices, steps, () => start(choices, place, caller, request))
+  }
+
+  async function lookedUp(place: Place, asked: CreateRequest, caller: Caller): Promise<CreateRequest> {
     let request = asked
     for (const lookUp of participants.lookUps) request = { ...request, ...(await lookUp(request, place, caller)) }
+    return request
+  }
+
+  /** For a place that has been looked up already. */
+  async function createAt(place: Place, asked: CreateRequest, caller: Caller) {
+    const request = await lookedUp(place, asked, caller)
     return createIn(await places.plan(place, request, caller), request, caller)
+  }
+
+  /** Settles what only the project's own machine can, such as a task or an issue, and leaves the rest to `startThere`. */
+  async function createElsewhere<T extends Session>(
+    { machine, repo, place }: { machine: string; repo: string; place: Place },
+    asked: CreateRequest,
+    caller: Caller,
+    startThere: (request: CreateRequest & { name: string }, wishes: ReturnType<typeof places.wishesOf>) => Promise<T>,
+  ): Promise<T> {
+    const { keep, ...request } = await lookedUp(place, asked, caller)
+    const isTakenThere = (name: string) => everywhere.find(`${name}@${machine}`) !== undefined
+    const name = chooseName(request, request.agent ?? 'session', undefined, isTakenThere)
+    const { task = null, prompt = null, origin = null, summary } = request
+    const outline = { name, repo, task, prompt, origin, summary, parent: caller.session }
+    reserved.add(name.toLowerCase())
+    const session = await afterSteps(outline, participants.beforeStart, () => {
+      const settled = { name, task: outline.task ?? undefined, prompt: outline.prompt ?? undefined }
+      return startThere({ ...request, ...settled, summary: outline.summary }, places.wishesOf(request, caller))
+    })
+    keep?.(session)
+    return session
   }
 
   /**
@@ -272,6 +311,9 @@ export function sessionCreator(needs: Needs) {
     create: async (request: CreateRequest, caller: Caller) =>
       createAt(await subjects.place(request, caller), request, caller),
     createAt,
+    createIn,
+    createElsewhere,
+    planPlace: places.plan,
 
     async fork(source: SessionRecord, { name, prompt, ...wanted }: ValidInput<'session.fork'>, caller: Caller) {
       const { name: agent, agent: adapter } = agents.named(wanted.agent ?? source.agent)
@@ -282,7 +324,7 @@ export function sessionCreator(needs: Needs) {
         return draft
       }
       const isWider =
-        caller.kind === 'agent' && widthOf(source.permissions) > widthOf(store.get(caller.session).permissions)
+        caller.kind === 'agent' && widthOf(source.permissions) > widthOf(callerOf(caller.session).permissions)
       const permissions =
         !isWider && source.permissions && canBeHeldTo(adapter, source.permissions) ? source.permissions : undefined
       // Arguments may widen what an agent is allowed, so only a person's fork gets them.

@@ -30,8 +30,8 @@ export function checkDelegation(agents: Agents, parent: Grant, child: Grant): vo
   }
 }
 
-export function isOrchestrator(config: Config, { name, mirrorOf }: Session): boolean {
-  return name.toLowerCase() === ORCHESTRATOR && !mirrorOf && config.current().orchestrator.enabled
+export function isOrchestrator(config: Config, { name, mirrorOf, machine }: Session): boolean {
+  return name.toLowerCase() === ORCHESTRATOR && !mirrorOf && !machine && config.current().orchestrator.enabled
 }
 
 /** Checks a name that an agent chose. The orchestrator's name carries the right to control every session. */

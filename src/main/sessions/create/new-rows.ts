@@ -24,7 +24,7 @@ export function newRows({ db, paths, store, terminals, projects, agents }: RowNe
 
   return {
     add(chosen: Choices, draft: Draft, id = newId()): SessionRecord {
-      const { handover: _handover, attach: _attach, ...stored } = chosen
+      const { handover: _handover, attach: _attach, luggage, ...stored } = chosen
       const { name, prompt, summary = null, forkedConversation, allowsConcurrent, args, ...choices } = stored
       const [worktree, ...included] = draft.keep()
       const dir = folderIn(worktree.path, chosen.repo, chosen.dir)
@@ -33,6 +33,7 @@ export function newRows({ db, paths, store, terminals, projects, agents }: RowNe
       const record: SessionRecord = {
         id,
         name,
+        machine: null,
         ...choices,
         includes: included.map(({ projectId, path }) => ({ name: projects.get(projectId ?? '')?.name ?? '', path })),
         status: unsentPrompt ? 'running' : 'idle',
@@ -61,17 +62,19 @@ export function newRows({ db, paths, store, terminals, projects, agents }: RowNe
         pausedUntil: null,
         createdAt: now,
         changedAt: now,
+        ...luggage?.kept,
         inner: {
           token: newToken(),
           run: null,
           conversation: { id: '', transcript: null, started: false },
           forkedConversation,
           allowsConcurrent,
-          hasNewWorktree: worktree.kind === 'managed' && draft.paths.length > 0,
+          hasNewWorktree: worktree.kind === 'managed' && draft.paths.length > 0 && !luggage,
           args,
           unsentPrompt,
           longPrompt: prompt && prompt !== excerpt(prompt) ? shorten(prompt, MOST_PROMPT_KEPT) : undefined,
           fullReply: null,
+          ...luggage?.inner,
         },
       }
       store.add(record)

@@ -13,7 +13,7 @@ export interface PlacePlan {
   make(name: string, like?: Draft): Promise<Draft> | Draft
 }
 
-export function placePlanner(needs: Uses<'environment' | 'store' | 'worktrees'>) {
+export function placePlanner(needs: Uses<'environment' | 'store' | 'everywhere' | 'worktrees'>) {
   const { store, worktrees } = needs
   const groupOf = (id: string): ReturnType<Draft['keep']> => [worktrees.get(id), ...worktrees.groupOf(id).slice(1)]
   const makingNothing = (keep: Draft['keep']) => () => ({ paths: [], keep, undo: () => Promise.resolve() })
@@ -38,11 +38,15 @@ export function placePlanner(needs: Uses<'environment' | 'store' | 'worktrees'>)
     return { repo, mirrorOf: id, make: makingNothing(() => groupOf(store.get(id).worktreeId)) }
   }
 
-  async function plan(
-    place: Place,
-    { branch, base, upstreamOnly, fork, allowConcurrent = false }: CreateRequest,
-    caller: Caller,
-  ): Promise<PlacePlan> {
+  /** What a request asks of a new worktree. */
+  function wishesOf({ branch, base, upstreamOnly, fork }: CreateRequest, caller: Caller) {
+    const agent = caller.kind === 'agent' ? needs.everywhere.byId(caller.session) : undefined
+    const parent = worktrees.byId(agent?.worktreeId ?? '')
+    const byAgent = caller.kind === 'agent' || fork !== undefined
+    return { branch, base, upstreamOnly, commit: fork?.commit, forkOwner: fork?.owner, byAgent, parent }
+  }
+
+  async function plan(place: Place, request: CreateRequest, caller: Caller): Promise<PlacePlan> {
     switch (place.kind) {
       case 'mirror':
         await requireSandbox(needs)
@@ -50,19 +54,16 @@ export function placePlanner(needs: Uses<'environment' | 'store' | 'worktrees'>)
       case 'scratch':
         return { repo: null, make: worktrees.makeScratch }
       case 'existing-worktree':
-        return existing(place.worktree, { isShared: allowConcurrent })
+        return existing(place.worktree, { isShared: request.allowConcurrent ?? false })
       case 'new-worktree': {
-        const agent = caller.kind === 'agent' ? store.byId(caller.session) : undefined
-        const parent = worktrees.byId(agent?.worktreeId ?? '')
-        const byAgent = caller.kind === 'agent' || fork !== undefined
-        const request = { branch, base, upstreamOnly, commit: fork?.commit, forkOwner: fork?.owner, byAgent, parent }
+        const wishes = wishesOf(request, caller)
         return {
           repo: place.repo,
-          make: (name, like) => worktrees.make(place.repo, { ...request, name, starts: like?.starts }),
+          make: (name, like) => worktrees.make(place.repo, { ...wishes, name, starts: like?.starts }),
         }
       }
     }
   }
 
-  return { plan, besideSibling }
+  return { plan, wishesOf, besideSibling }
 }

@@ -4,12 +4,12 @@ import type { Uses } from '../uses'
 
 /** What an agent is told about itself at each launch, and whenever its conversation starts over. */
 export async function briefingOf(
-  { store, agents, setup, participants }: Uses<'store' | 'agents' | 'setup' | 'participants'>,
+  { everywhere, agents, setup, participants }: Uses<'everywhere' | 'agents' | 'setup' | 'participants'>,
   session: Session,
 ): Promise<string> {
   const { name, worktreePath, branch, includes } = session
   const [parent, mirrored, source] = [session.parent, session.mirrorOf, session.forkOf].map(
-    (id) => store.byId(id ?? '')?.name,
+    (id) => everywhere.byId(id ?? '')?.name,
   )
   const port = await setup.portOf(session.worktreeId)
   const identity = [

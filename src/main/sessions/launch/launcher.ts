@@ -57,6 +57,8 @@ export function createLauncher(needs: Needs) {
 
   /** Sessions that still read as stopped, but are about to run. */
   const resuming = new Set<string>()
+  /** Sessions that are being copied to another machine. What they did here now would be left behind. */
+  const leaving = new Set<string>()
   const failedStarts = mendFailedStarts({ ...needs, startAgain })
 
   function refuseIfCheckoutTaken(session: SessionRecord): void {
@@ -147,6 +149,7 @@ export function createLauncher(needs: Needs) {
     const changed = change ?? ((same) => same)
     const session = changed(store.get(id))
     if (session.inner.run) return session
+    if (leaving.has(id)) throw new SennitError('conflict', `${session.name} is being moved to another machine.`)
     if (!existsSync(session.worktreePath)) {
       throw new SennitError('not-found', `The worktree of ${session.name} is missing: ${session.worktreePath}.`, {
         hint: `Put the folder back, or check its branch out again with \`sennit worktree repair ${session.name}\`.`,
@@ -229,6 +232,8 @@ export function createLauncher(needs: Needs) {
       await restart(id, (session) => (isWanted(session) ? (current) => withPrompt(current, text) : null))
     },
 
+    /** Keeps a message from starting the session again. Resuming it ends that. */
+    noteLeaving: (id: string) => void leaving.add(id),
     followSetup,
     showFailedStart,
     startsAgain: failedStarts.startsAgain,
@@ -246,6 +251,7 @@ export function createLauncher(needs: Needs) {
     async resume(id: string, caller: Caller): Promise<SessionRecord> {
       const { worktreeId, worktreePath } = store.get(id)
       refuseIfCheckoutTaken(store.get(id))
+      leaving.delete(id)
       resuming.add(id)
       try {
         // An agent may have changed the code since a person last agreed to set it up.

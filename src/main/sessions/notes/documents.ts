@@ -3,13 +3,13 @@ import { createStore } from '../../documents/store'
 import { logFailure } from '../../platform/log'
 import type { Uses } from '../uses'
 
-type Needs = Uses<'git' | 'events' | 'paths' | 'lifetime' | 'store' | 'projects' | 'participants'>
+type Needs = Uses<'git' | 'events' | 'paths' | 'lifetime' | 'everywhere' | 'projects' | 'participants'>
 
 export type Documents = ReturnType<typeof createDocuments>
 
 /** Notes and the store, and their part in a session's life. */
 export function createDocuments(needs: Needs) {
-  const { events, lifetime, participants, projects, store: sessions } = needs
+  const { events, lifetime, participants, projects, everywhere: sessions } = needs
   const notes = lifetime.own(createNotes(needs))
 
   participants.briefings.push(({ worktreeId, parent: parentId }) => {

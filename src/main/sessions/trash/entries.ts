@@ -32,7 +32,7 @@ export const expiryOf = ({ deletedAt }: TrashRow) => Date.parse(deletedAt) + KEP
 export type TrashEntries = ReturnType<typeof createEntries>
 
 /** The records that deleting, restoring and erasing share. */
-export function createEntries(needs: Uses<'db' | 'git' | 'paths' | 'store' | 'projects' | 'worktrees'>) {
+export function createEntries(needs: Uses<'db' | 'git' | 'paths' | 'store' | 'elsewhere' | 'projects' | 'worktrees'>) {
   const { db, store, worktrees } = needs
   const worktreeTrash = createWorktreeTrash(needs)
   const table = records<TrashRow>(db, 'trash')
@@ -46,7 +46,7 @@ export function createEntries(needs: Uses<'db' | 'git' | 'paths' | 'store' | 'pr
 
   return {
     worktreeTrash,
-    lineage: createLineage(db, store),
+    lineage: createLineage(db, store, needs.elsewhere),
     /** Runs one change at a time for each `group`. */
     inTurn: keyedQueue(),
     inGroup,

@@ -1,18 +1,19 @@
 import type { Database } from '../../platform/database'
 import { records } from '../../platform/records'
+import type { Elsewhere } from '../elsewhere'
 import type { SessionStore } from '../store'
 
 /**
  * A session's `parent` is always its nearest ancestor that is not deleted, so that one keeps control of it. Who
  * really started it is kept here, so that deletes and restores in any order give the same tree.
  */
-export function createLineage(db: Database, store: SessionStore) {
+export function createLineage(db: Database, store: SessionStore, elsewhere: Elsewhere) {
   const origins = records<{ id: string; parent: string | null }>(db, 'session_origins')
   const startedBy = origins.where("data ->> 'parent' = ?")
 
   function nearestAbove(id: string): string | null {
     const parent = origins.get(id)?.parent ?? null
-    return parent === null || store.byId(parent) ? parent : nearestAbove(parent)
+    return parent === null || (store.byId(parent) ?? elsewhere.byId(parent)) ? parent : nearestAbove(parent)
   }
 
   /** Call it after a session was removed or added again. */

@@ -10,7 +10,17 @@ import { createRestorer } from './restore'
 import { reasonToSpare, selectSessions, withUnlandedWork, type LandedWork } from './select'
 
 interface Needs extends Uses<
-  'db' | 'git' | 'events' | 'paths' | 'lifetime' | 'store' | 'terminals' | 'projects' | 'worktrees' | 'setup'
+  | 'db'
+  | 'git'
+  | 'events'
+  | 'paths'
+  | 'lifetime'
+  | 'store'
+  | 'elsewhere'
+  | 'terminals'
+  | 'projects'
+  | 'worktrees'
+  | 'setup'
 > {
   launcher: Launcher
 }

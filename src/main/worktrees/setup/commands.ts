@@ -141,6 +141,12 @@ export function createCommands({ db, config, git, paths }: Pick<Platform, 'db' |
       return (await git(checkout, status)) ? commandsFrom(onDisk(local), repo, ['check']) : ofBase
     },
 
+    /** The hashes of the contents that have been approved for a repository. */
+    approvedIn: (repo: string) => approvals.all().flatMap(({ id }) => (id.slice(65) === repo ? id.slice(0, 64) : [])),
+    /** For a copy of a project, whose approvals are given on the hub. */
+    takeApprovals: (repo: string, hashes: string[]) =>
+      hashes.forEach((hash) => approvals.put({ id: `${hash} ${repo}` })),
+
     /** The approval holds for this content in every checkout and branch of the repository. */
     approve(repo: string, file: ProjectFile | null, hash: string): void {
       if (!file) throw new SennitError('not-found', 'There is no sennit.toml to approve.')

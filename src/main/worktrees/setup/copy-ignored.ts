@@ -33,6 +33,18 @@ function ignoresItsFolder(checkout: string, file: string): boolean {
   return /^\*\r?$/m.test(readFileSync(onDisk(checkout, file), 'utf8'))
 }
 
+/** The files of a checkout that these rules select, and that it ignores. */
+export async function selectedIgnored(git: Git, checkout: string, rules: string[]): Promise<string[]> {
+  if (rules.length === 0) return []
+  const selected = await git.fields(checkout, ['ls-files', '-z', '--others', '--ignored', ...rules])
+  // With `./` in front, git cannot take a name that starts with a colon for an instruction.
+  return ignoredIn(
+    git,
+    checkout,
+    selected.map((file) => `./${file}`),
+  )
+}
+
 /** Copies the selected files that both checkouts ignore. It replaces nothing, and writes through no link. */
 export async function copyIgnored(
   git: Git,
@@ -47,12 +59,8 @@ export async function copyIgnored(
     openFolders.set(folder, open)
     return open
   }
-  const selected = await git.fields(source, ['ls-files', '-z', '--others', '--ignored', ...rules])
-  // With `./` in front, git cannot take a name that starts with a colon for an instruction.
-  const absent = selected
-    .filter((file) => isOpen(dirname(file)) && !entryAt(onDisk(path, file)))
-    .map((file) => `./${file}`)
-  const ignored = await ignoredIn(git, source, absent)
+  const selected = await selectedIgnored(git, source, rules)
+  const ignored = selected.filter((file) => isOpen(dirname(file)) && !entryAt(onDisk(path, file)))
   // A folder such as `.venv` or husky's is ignored only by a file inside it, which therefore has to come first.
   const first = ignored.filter((file) => ignoresItsFolder(source, file))
   const leftOut = await copyPaths(source, path, first, { signal })

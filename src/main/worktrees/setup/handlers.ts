@@ -52,10 +52,7 @@ export function setupHandlers({ git, worktrees, setup }: { git: Git; worktrees: 
       const checkout = checkoutOf(subject)
       commands.approve(checkout.repo, (await commandsOf(checkout, branch)).file, hash)
       const approved = await commandsOf(checkout, branch)
-      const waiting = worktrees
-        .all()
-        .filter((each) => each.setup === 'approval' && worktrees.repoOf(each) === checkout.repo)
-      await Promise.all(waiting.map(({ id }) => setup.retry(id)))
+      await setup.retryAwaitingApproval(checkout.repo)
       return approved
     },
 

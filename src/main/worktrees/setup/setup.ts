@@ -38,7 +38,7 @@ export async function createSetup(
   const commands = createCommands(services)
   const isOfDefaultBranch = (checkout: Steps & { isFork: boolean }) =>
     holdsOnlyDefaultBranch({ git, bases: worktrees.bases }, checkout)
-  const { portOf, withPorts } = portKeeper(services, lifetime)
+  const { portOf, ...ports } = portKeeper(services, lifetime)
   const jobs = createJobs(services, lifetime)
   const runner = createRunner({ ...services, jobs, portOf })
   const tearDown = tearingDown({ ...services, commands, jobs, portOf })
@@ -151,7 +151,7 @@ export async function createSetup(
     commands,
     settings: createSettings({ ...services, commands }),
     portOf,
-    withPorts,
+    ...ports,
     leaderOf,
     tearDown: (id: string, who: { byAgent: boolean }) => inOrder(id, () => tearDown(id, who)),
     loadEnvrc: runner.loadEnvrc,
@@ -179,6 +179,10 @@ export async function createSetup(
     },
     /** Tries a blocked set-up again. `byAgent: false` is a person's consent to one that an agent asked for. */
     retry: (id: string, asked?: { byAgent: boolean }) => ifBlocked(id, (leader) => attempt(leader, asked)),
+    async retryAwaitingApproval(repo: string): Promise<void> {
+      const waiting = worktrees.all().filter((each) => each.setup === 'approval' && worktrees.repoOf(each) === repo)
+      await Promise.all(waiting.map(({ id }) => ifBlocked(id, attempt)))
+    },
     /** Runs a set-up that has finished once more, for a person. */
     again: (id: string) =>
       inOrder(leaderOf(id), async () => {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
-import { SennitError } from '../../../shared/errors'
+import { hasCode, SennitError } from '../../../shared/errors'
 import type { LeftOut } from '../../../shared/left-out'
 import { diffSizeOf, type ChangedFile, type Worktree } from '../../../shared/project'
 import { newId } from '../../platform/ids'
@@ -46,7 +46,7 @@ declare module '../../platform/events' {
 
 /** A survey waits this long for a run of saves to end, which also bounds how often a worktree is measured. */
 const SETTLE_MS = 400
-/** The limit is for each project, so that one with slow filters or huge files holds up no other. */
+/** The limit is for each project and machine, so that one with slow filters or huge files holds up no other. */
 const IN_THE_BACKGROUND_AT_ONCE = 2
 
 const discard = (folder: string) => rm(folder, { recursive: true, force: true }).catch(logFailure('Removing a survey'))
@@ -63,9 +63,13 @@ function holdsOn(folder: string): Survey['hold'] {
 export type Surveys = ReturnType<typeof createSurveys>
 
 export function createSurveys(
-  services: Pick<Platform, 'git' | 'environment' | 'events' | 'paths'> & { worktrees: Worktrees },
+  services: Pick<Platform, 'git' | 'environment' | 'events' | 'paths'> & {
+    worktrees: Worktrees
+    /** Gets the files of a worktree on another machine. Unless `isFresh`, those of its last survey there will do. */
+    standIns: { snapshot(standIn: Worktree, folder: string, isFresh: boolean): Promise<Snapshot> }
+  },
 ) {
-  const { git, events, paths, worktrees } = services
+  const { git, events, paths, worktrees, standIns } = services
   const lifetime = createLifetime()
   const watcher = createWorktreeWatcher(services, lifetime)
   const inOrder = keyedQueue()
@@ -82,13 +86,13 @@ export function createSurveys(
 
   events.onLocal('base:changed', ({ worktreeId }) => takeSoon(worktreeId), lifetime)
 
-  async function measure(worktree: Worktree, folder: string) {
+  async function measure(worktree: Worktree, folder: string, isFresh: boolean) {
     const { path, name, kind } = worktree
     if (kind === 'scratch') throw new SennitError('not-a-repository', `${name} has no repository.`)
     // The worktree's link to its repository leads nowhere.
     if (existsSync(join(path, '.git')) && !repositoryAt(path))
       throw missingRepository(worktrees.repoOf(worktree) ?? path)
-    const taken = await snapshot(git, path, folder)
+    const taken = await (worktree.machine ? standIns.snapshot(worktree, folder, isFresh) : snapshot(git, path, folder))
     const { head, tree, leftOut } = taken
     const { base, own, forkPoint } = await worktrees.bases.standingOf(worktree, head)
     const ranges = await rangesSince(git, taken, forkPoint)
@@ -97,13 +101,13 @@ export function createSurveys(
     return { snapshot: taken, ...onBase, uncommitted: tree !== headTree, ranges, files, leftOut }
   }
 
-  const take = (id: string) =>
+  const take = (id: string, { isFresh = true } = {}) =>
     inOrder(id, async (): Promise<Survey> => {
       const folder = join(paths.surveys, newId())
       const hold = holdsOn(folder)
       const release = hold()
       try {
-        const survey = { ...(await measure(worktrees.get(id), folder)), hold }
+        const survey = { ...(await measure(worktrees.get(id), folder, isFresh)), hold }
         const worktree = worktrees.update(id, { changes: { ...diffSizeOf(survey.files), ahead: survey.ahead } })
         const before = latest.get(id)
         latest.set(id, { survey, release: hold() })
@@ -116,14 +120,15 @@ export function createSurveys(
     })
 
   function takeSoon(id: string): void {
-    const projectId = worktrees.byId(id)?.projectId
+    const { projectId, machine = '' } = worktrees.byId(id) ?? {}
     if (due.has(id) || !projectId) return
     due.add(id)
     const isThere = () => worktrees.byId(id)?.missing === false
-    const run = async () => due.delete(id) && isThere() && take(id)
-    const inItsTurn = inBackground.get(projectId) ?? pLimit(IN_THE_BACKGROUND_AT_ONCE)
-    inBackground.set(projectId, inItsTurn)
-    const failed = (error: unknown) => isThere() && logFailure('Measuring changes')(error)
+    const run = async () => due.delete(id) && isThere() && take(id, { isFresh: false })
+    const inItsTurn = inBackground.get(projectId + machine) ?? pLimit(IN_THE_BACKGROUND_AT_ONCE)
+    inBackground.set(projectId + machine, inItsTurn)
+    const failed = (error: unknown) =>
+      isThere() && !hasCode(error, 'unreachable') && logFailure('Measuring changes')(error)
     lifetime.after(SETTLE_MS, () => inItsTurn(run).catch(failed))
   }
 
@@ -134,8 +139,10 @@ export function createSurveys(
     /** Returns the worktree's last survey, or takes one if there is none. */
     latest: async (id: string) => latest.get(id)?.survey ?? take(id),
 
-    /** Surveys a worktree whenever its files change, until the function returned is called. */
-    keepFresh: (id: string) =>
-      watcher.lease(worktrees.get(id).path, { onChange: () => takeSoon(id), onReady: () => takeSoon(id) }),
+    /** Surveys a worktree whenever its files change, until the function returned is called. Another machine watches its own. */
+    keepFresh(id: string): () => void {
+      const { path, machine } = worktrees.get(id)
+      return machine ? () => {} : watcher.lease(path, { onChange: () => takeSoon(id), onReady: () => takeSoon(id) })
+    },
   })
 }

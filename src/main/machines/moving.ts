@@ -1,0 +1,216 @@
+import { z } from 'zod'
+import type { Luggage } from '../../shared/contract/peers'
+import type { StartedSession } from '../../shared/contract/sessions'
+import { explain, SennitError } from '../../shared/errors'
+import { leftOutSentences } from '../../shared/left-out'
+import { fullNameOf, LOCAL } from '../../shared/machine'
+import { onBaseOf, type Project } from '../../shared/project'
+import { isLanding, isPresent, isUnderWay, type Session } from '../../shared/session'
+import type { Knowledge } from '../kb/knowledge'
+import { USER } from '../platform/handlers'
+import { newId } from '../platform/ids'
+import type { Peer } from '../platform/peers'
+import type { Platform } from '../platform/platform'
+import type { PullRequests } from '../review/pull-requests/pull-requests'
+import type { Hub } from './hub'
+import { commit, id as anId } from './reported'
+import type { Starting, StartingNeeds } from './starting'
+
+const maybe = z.string().nullable()
+/** Luggage from another machine becomes a session's record and its agent's arguments here, so only this much is taken. */
+const fromAnotherMachine = z.object({
+  files: anId.nullable(),
+  belongings: anId,
+  absent: z.array(z.string()),
+  links: z.record(z.string(), z.string()),
+  head: commit,
+  conversation: z.object({ id: z.string().regex(/^\w[\w-]*$/), transcript: maybe }).nullable(),
+  opening: maybe,
+  notes: z.string(),
+  inner: z.object({ fullReply: maybe, longPrompt: z.string().optional() }),
+})
+
+export type MovingNeeds = StartingNeeds &
+  Pick<Platform, 'events' | 'transfers'> & { knowledge: Knowledge; pullRequests: PullRequests }
+
+/** Returns the function that carries a session to another machine. `local` calls this engine as a hub calls any. */
+export function sessionMover(
+  needs: MovingNeeds,
+  { hub, starting, local }: { hub: Hub; starting: Starting; local: Pick<Peer, 'call'> },
+) {
+  const {
+    events,
+    peers,
+    transfers,
+    projects,
+    worktrees,
+    surveys,
+    sessions,
+    elsewhere,
+    lending,
+    knowledge,
+    pullRequests,
+  } = needs
+  const { everywhere } = sessions
+  const moving = new Set<string>()
+  const engineOn = (machine: string | null) => (machine ? peers.get(machine) : local)
+
+  function projectIfMovable(session: Session, to: string | null): Project {
+    const { id, name, machine, mirrorOf, worktreeId, projectId, branch } = session
+    const project = projects.get(projectId ?? '')
+    const others = everywhere.inWorktree(worktreeId).filter((each) => each.id !== id)
+    const cause = [
+      [moving.has(id), 'is being moved already'],
+      [machine === to, `is on ${to ?? 'this machine'} already`],
+      [mirrorOf, 'is a mirror, which stays with its source'],
+      [!project || project.isCopy, "has no project of the hub's to take its commits from"],
+      [worktrees.byId(worktreeId)?.kind !== 'managed', 'works in a checkout that Sennit did not make'],
+      [others.length > 0, `shares its worktree with ${others.map((each) => each.name).join(', ')}`],
+      [session.links.length > 0, 'has links, which do not reach across machines'],
+      [session.origin?.scenario, 'is part of a scenario, which runs on one machine'],
+      [!branch, 'is on no branch'],
+      [isLanding(session), 'is being landed'],
+      [(elsewhere.worktrees.get(worktreeId) ?? worktrees.byId(worktreeId))?.setup, 'is not set up yet'],
+      [everywhere.find(fullNameOf({ name, machine: to })), `has a namesake on ${to ?? 'this machine'}`],
+    ].find(([isSo]) => isSo)?.[1]
+    if (project && typeof cause !== 'string') return project
+    throw new SennitError('conflict', `${name} cannot be moved: it ${String(cause)}.`)
+  }
+
+  /** Brings its luggage here, under ids that `own` cleans up. */
+  async function collect(session: Session, own: (id?: string | null) => string): Promise<Luggage> {
+    const packed = await engineOn(session.machine).call('guest.pack', { session: session.id })
+    const { prompt, summary, finished, unread, lastReply, parent, rivalry, createdAt } = session
+    const kept = { prompt, summary, finished, unread, lastReply, parent, rivalry, createdAt }
+    if (!session.machine)
+      return { ...packed, kept, files: packed.files && own(packed.files), belongings: own(packed.belongings) }
+    const [peer, luggage] = [peers.get(session.machine), fromAnotherMachine.parse(packed)]
+    async function fetched(transfer: string): Promise<string> {
+      const here = own()
+      await transfers.fetch(peer, transfer, here)
+      return here
+    }
+    const [files, belongings] = [luggage.files && (await fetched(luggage.files)), await fetched(luggage.belongings)]
+    return { ...luggage, kept, files, belongings, leftOut: packed.leftOut, hadArgs: packed.hadArgs }
+  }
+
+  async function startCopy(
+    original: Session,
+    project: Project,
+    to: string | null,
+    luggage: Luggage,
+    id: string,
+  ): Promise<void> {
+    const { name, agent, model, effort, permissions, dir, task, worktreeId } = original
+    const { snapshot } = await surveys.take(worktreeId)
+    if (snapshot.obstacle ?? snapshot.head !== luggage.head)
+      throw new SennitError('conflict', snapshot.obstacle ?? `${name} has just got another commit.`)
+    const source = worktrees.get(worktreeId)
+    const onBase = { ...onBaseOf(source), startedOn: luggage.head }
+    const worktree = { id: newId(), branch: source.branch ?? name, commit: luggage.head, onBase, byAgent: false }
+    const choices = { model: model ?? undefined, effort: effort ?? undefined, permissions: permissions ?? undefined }
+    const guest = { request: { id, name, agent, dir, ...choices }, projectId: project.id, worktree, luggage }
+    if (!to) await local.call('guest.start', { guest: { ...guest, request: { ...guest.request, task } } })
+    else {
+      if (task) elsewhere.setCard(id, () => ({ task }))
+      for (const transfer of [luggage.files ?? [], luggage.belongings].flat())
+        await transfers.send(peers.get(to), transfer)
+      await starting.startInPlanned(to, project, { ...guest, name }, { isNewBranch: false, caller: USER })
+    }
+  }
+
+  /** Resolves once its set-up is done and its agent has opened the conversation. */
+  async function hasStarted(id: string, to: string | null): Promise<void> {
+    const problemOf = (copy: Session | undefined) => {
+      if (!copy) return 'It was deleted.'
+      if (copy.staleSince) return `${to} cannot be reached.`
+      if (copy.pid !== null) return copy.lostConversation
+      return copy.attention
+        ? [copy.attention.text, copy.attention.detail].filter(Boolean).join(':\n')
+        : copy.status === 'stopped'
+          ? 'Its agent ended at once.'
+          : undefined
+    }
+    await events.until(() => problemOf(everywhere.byId(id)) ?? everywhere.byId(id)?.pid ?? undefined)
+    if (!problemOf(everywhere.byId(id))) await engineOn(to).call('session.startWarnings', { session: id })
+    const problem = problemOf(everywhere.byId(id))
+    if (problem) throw new SennitError('conflict', `The copy did not start. ${problem}`)
+  }
+
+  /** Takes the copy back, and has the original carry on. Resolves to how things now stand. */
+  async function undo(original: Session, id: string, to: string | null): Promise<string> {
+    const [name, here] = [fullNameOf(original), engineOn(original.machine)]
+    try {
+      knowledge.sessionTasks.letGo(id)
+      if (everywhere.byId(id)) await engineOn(to).call('session.delete', { sessions: [id] })
+      if (isPresent(original)) await here.call('session.resume', { session: original.id })
+      return `${name} is where it was${isUnderWay(original) ? ', and needs telling to continue' : ''}.`
+    } catch (error) {
+      return `${name} is where it was, with all its work, and may be stopped. ${explain(error)}`
+    }
+  }
+
+  /** The copy takes over all that referred to the original, which then goes to the trash. Resolves to what failed. */
+  async function succeed(original: Session, copy: Session): Promise<string[]> {
+    const [pinned, isFollowed] = [
+      pullRequests.pinned(original.worktreeId),
+      pullRequests.followStates.get(original.worktreeId),
+    ]
+    if (pinned) pullRequests.pin(copy.worktreeId, pinned)
+    if (isFollowed) pullRequests.follow(copy)
+    knowledge.sessionTasks.letGo(original.id)
+    const involved = new Set([
+      null,
+      original.machine,
+      ...everywhere.childrenOf(original.id).map(({ machine }) => machine),
+    ])
+    const failures: string[] = []
+    const noting = (what: string) => (error: unknown) => void failures.push(`${what} ${explain(error)}`)
+    for (const machine of involved)
+      await engineOn(machine)
+        .call('guest.succeed', { original: original.id, copy: copy.id })
+        .catch(noting(`Its children and messages on ${machine ?? LOCAL} stay with the original.`))
+    const kept = 'The original could not be put in the trash.'
+    const deletion = await engineOn(original.machine)
+      .call('session.delete', { sessions: [original.id] })
+      .catch(noting(kept))
+    return [...failures, ...(deletion?.failed ?? []).map(({ reason }) => `${kept} ${reason}`)]
+  }
+
+  return async function move(original: Session, wanted: string): Promise<StartedSession> {
+    const to = hub.named(wanted)
+    const project = projectIfMovable(original, to)
+    const id = newId()
+    moving.add(original.id)
+    try {
+      await lending.refuseUnlendable(project.path)
+      await starting.requireAgent(to, original.agent)
+      // The first copy of a large repository takes long, and the agent can work on meanwhile.
+      if (to) await lending.lend(to, project, { forSetup: true })
+      const luggage = await transfers
+        .using(async (own) => {
+          const collected = await collect(everywhere.get(original.id), own)
+          await startCopy(original, project, to, collected, id)
+          await hasStarted(id, to)
+          return collected
+        })
+        .catch(async (error: unknown) => {
+          throw new SennitError('conflict', `${original.name} was not moved. ${explain(error)}`, {
+            hint: await undo(original, id, to),
+          })
+        })
+      const withoutArgs =
+        luggage.hadArgs && !luggage.inner.args
+          ? ["Its agent's extra arguments were left out, as they came from another machine."]
+          : []
+      const warnings = [
+        ...leftOutSentences(luggage.leftOut),
+        ...withoutArgs,
+        ...(await succeed(original, everywhere.get(id))),
+      ]
+      return { ...everywhere.get(id), ...(warnings.length > 0 && { warnings }) }
+    } finally {
+      moving.delete(original.id)
+    }
+  }
+}

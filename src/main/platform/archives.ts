@@ -1,0 +1,24 @@
+/** Few engines ever need this library, so it is loaded on first use. */
+const tar = () => import('tar')
+
+/** Writes files and folders into `file`, and resolves to whether there were any. A link is stored as what it leads to. */
+export async function archive(file: string, folder: string, names: string[]): Promise<boolean> {
+  // A name that began with `@` would be read as an archive to include.
+  const paths = names.map((name) => `./${name}`)
+  const options = { file, cwd: folder, gzip: true, follow: true, portable: true, strict: true }
+  if (paths.length > 0) await (await tar()).create(options, paths)
+  return paths.length > 0
+}
+
+/** Takes no symbolic link. The library writes nothing outside `folder`, nor through a link. */
+export async function extract(file: string, folder: string, isWanted = (_name: string) => true): Promise<void> {
+  await (
+    await tar()
+  ).extract({
+    file,
+    cwd: folder,
+    strict: true,
+    preserveOwner: false,
+    filter: (name, entry) => 'type' in entry && ['File', 'Directory', 'Link'].includes(entry.type) && isWanted(name),
+  })
+}
