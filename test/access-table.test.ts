@@ -224,6 +224,33 @@ const TABLE = ({ otherRepo }) => [
   ['pr.status', EVERYONE, session],
   ['pr.checks', EVERYONE, session],
 
+  ['machine.add', PEOPLE, { name: 'none', args: ['-F', '/none'] }],
+  ['machine.list', EVERYONE],
+  ['machine.upgrade', PEOPLE, { machine: 'none' }],
+  ['machine.remove', PEOPLE, { machine: 'none' }],
+  ['session.move', PEOPLE, { ...session, to: 'none' }],
+  // Only a linked engine may call these.
+  ...['peer.pulse', 'peer.follow', 'peer.briefing', 'guest.release', 'guest.report'].map((name) => [name, []]),
+  ['peer.call', [], { name: 'state.get', input: {} }],
+  [
+    'peer.deliver',
+    [],
+    { key: 'a', to: null, topic: 'news', message: { from: 'a', fromId: null, body: 'a', replyTo: null, quiet: true } },
+  ],
+  ['guest.claim', [], { hub: 'a', name: 'a', version: '1', number: 0, takesOver: true }],
+  ['guest.agent', [], { name: 'a' }],
+  ['guest.write', [], { transfer: 'a', offset: 0, data: '' }],
+  ['guest.read', [], { transfer: 'a' }],
+  ['guest.tips', [], { project: 'a' }],
+  ['guest.update', [], { project: 'a', update: {} }],
+  ['guest.start', [], { guest: {} }],
+  ['guest.snapshot', [], { ...worktree, haves: [], isFresh: true }],
+  ['guest.commit', [], { ...worktree, message: 'a' }],
+  ['guest.takeIn', [], { ...session, name: 'a', commit: 'a' }],
+  ['guest.moveTo', [], { ...session, head: 'a', move: {} }],
+  ['guest.pack', [], session],
+  ['guest.succeed', [], { original: 'a', copy: 'b' }],
+
   // These do change something, so they come last.
   ['project.add', PEOPLE, { path: otherRepo }],
   ['session.stop', CONTROLLERS, session],

@@ -56,8 +56,8 @@ export const REQUIREMENTS = {
   },
   machines: {
     tests: 'the tests of other machines',
-    fix: 'Install openssh-server, and on Node 20 put Node 22 in .cache/node-22. Then run `npm test`, which needs bubblewrap.',
-    met: () => onPath('ssh') && existsSync(SSHD) && existsSync(machinesNode()) && seesOnlyLoopback(),
+    fix: 'Install openssh-server and bubblewrap, and on Node 20 put Node 22 in .cache/node-22.',
+    met: () => onPath('ssh') && existsSync(SSHD) && existsSync(machinesNode()) && REQUIREMENTS.bubblewrap.met(),
   },
   agents: {
     tests: 'the tests of real agent CLIs',

@@ -4,7 +4,7 @@ import { expect, test as base } from '../fixtures'
 export { expect }
 
 /** An agent that enters whichever state it is told to: a line such as `working` or `blocked Shall I?`. */
-const PUPPET = String.raw`#!/bin/bash
+export const PUPPET = String.raw`#!/bin/bash
 report() { printf '\033]7501;state=%s:kind=question:msg=%s\033\\' "$1" "$(printf %s "$2" | base64 | tr -d '\n')"; }
 echo "puppet $SENNIT_SESSION_NAME is ready"
 if [ -n "$1" ]; then report working; else report idle; fi

@@ -12,7 +12,6 @@ import type { ScenarioChange } from './contract/scenarios'
 import type { CheckpointChange } from './contract/changes'
 import type { PullRequestChange } from './contract/pull-requests'
 import type { MachineChange } from './contract/machines'
-import type { SurveyChange } from './contract/peers'
 import type { UsageChange } from './contract/usage'
 
 /** Each carries the whole new state of what changed. A change of status is named after the new status. */
@@ -35,7 +34,6 @@ export type Change =
   | PullRequestChange
   | UsageChange
   | MachineChange
-  | SurveyChange
   | { type: 'config:changed'; config: ConfigState }
   /** The PTY host has stopped answering, or answers again. */
   | { type: 'host:changed'; answering: boolean }

@@ -88,6 +88,9 @@ export const setupTerminal = (worktreeId: string) => `setup-${worktreeId}`
 /** The terminal of a worktree's `run` command. */
 export const runTerminal = (worktreeId: string) => `run-${worktreeId}`
 
+/** The id of the session or the worktree that a terminal belongs to. */
+export const ownerOfTerminal = (terminal: string) => terminal.replace(/^(setup|run)-/, '').split('-')[0] ?? ''
+
 export const SCRIPT_KEYS = ['prepare', 'setup', 'run', 'check', 'teardown'] as const
 export type ScriptKey = (typeof SCRIPT_KEYS)[number]
 

@@ -27,7 +27,9 @@ export const geminiCli = {
         // Its default has a second model choose one for each prompt.
         model: { name: 'gemini-2.5-pro' },
       }),
-      '.gemini/trustedFolders.json': JSON.stringify(trusted.length > 0 ? { [sandbox.root]: 'TRUST_FOLDER' } : {}),
+      '.gemini/trustedFolders.json': JSON.stringify(
+        Object.fromEntries(trusted.flatMap((path) => [sandbox.root, path]).map((path) => [path, 'TRUST_FOLDER'])),
+      ),
     })
     return { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: modelUrl }
   },

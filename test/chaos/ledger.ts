@@ -1,8 +1,11 @@
-/** The engine or the PTY host went away during the call, so it may have happened or not. */
-const isCutOff = ({ code, message }) => code === 'engine-unavailable' || message.includes('The PTY host did not answer')
+/** An engine, a link or the PTY host went away during the call, so it may have happened or not. */
+const isCutOff = ({ code, message, hint }) =>
+  code === 'engine-unavailable' ||
+  message.includes('The PTY host did not answer') ||
+  /whether it took effect/.test(hint)
 
-/** What an action gets when another has just deleted, stopped or claimed the same thing. */
-const isRefusal = ({ code }) => code === 'not-found' || code === 'conflict'
+/** What an action gets when another has just deleted, stopped or claimed the same thing, or when its machine is away. */
+const isRefusal = ({ code }) => ['not-found', 'conflict', 'unreachable'].includes(code)
 
 /** Resolves to `acknowledged` with the result, to `refused`, or to `unknown`. Any other failure is a fault. */
 export const outcomeOf = (call) =>

@@ -7,20 +7,10 @@ import { RECORD_CHECKS } from './check-records'
 import { FAULTS } from './faults'
 import { roundsOf } from './plan'
 import { processesOf, signal } from './processes'
+import { expectNone } from './settle'
 import { setStage } from './stage'
 import { desktopWindow } from './window'
 import { ACTIONS, create, restore, SEATS, WEIGHTS } from './workload'
-
-/** Sennit finishes some things after it has answered, so a problem counts once it has lasted. */
-const expectNone = (findProblems) =>
-  until(
-    async () => {
-      const problems = await findProblems()
-      if (problems.length > 0) throw new Error(problems.slice(0, 20).join('\n'))
-      return true
-    },
-    { timeout: 60_000 },
-  )
 
 /** Finds out where each session has ended up, which must be one of the places that the answers allow. */
 async function locateSessions(run) {

@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { test as base } from '../fixtures'
+import { test as ofSandbox } from '../fixtures'
 import { addPuppet } from '../puppet'
 import { has } from '../requirements'
 import { machineFixtures } from './machine'
 
-export const test = base.extend(machineFixtures).runIf(has('machines'))
+export const base = ofSandbox.extend(machineFixtures)
+export const test = base.runIf(has('machines'))
 
 /** Gives the hub and each machine a puppet, and adds the machines. Returns by machine the function that gives orders. */
 export async function withPuppets(sennit, boxes, config = '') {

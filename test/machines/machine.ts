@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir, userInfo } from 'node:os'
 import { join } from 'node:path'
+import { connectIfListening } from '../../src/main/platform/sockets'
 import { machinesNode, SSHD } from '../requirements'
 import { createSandbox, projectRoot, until, writeFiles } from '../sandbox'
 import { createWire } from './wire'
@@ -100,6 +101,7 @@ SetEnv PATH=${barePath} SENNIT_HOME=${ownHome} TMPDIR=${env.TMPDIR} LANG=${env.L
     name,
     wire,
     sshConfig,
+    ownHome,
     /** Where the test finds a path of that machine's. */
     seenHere: (path) => path.replace(ownHome, env.SENNIT_HOME),
     /** Runs a command there, and resolves to its output. */
@@ -109,6 +111,8 @@ SetEnv PATH=${barePath} SENNIT_HOME=${ownHome} TMPDIR=${env.TMPDIR} LANG=${env.L
           error ? reject(error) : resolve(stdout.trim()),
         ),
       ),
+    /** It waits for an engine, since one that was started from here would be outside the machine. */
+    socket: () => until(() => connectIfListening(box.paths.engineSocket)),
     add: () => hub.call('machine.add', { name, args: ['-F', sshConfig] }),
     /** Resolves once the hub says so of the link. */
     isShownAs: (state) =>

@@ -218,8 +218,8 @@ export interface Agent {
   canFork?: boolean
   /** Puts in `folder` all that it needs to fork a conversation on another machine. */
   packConversation?: (conversation: ConversationFile, place: CarryingPlace & { command: string }) => Promise<void>
-  /** Puts those files where it looks for them, and resolves to where the transcript now is. */
-  unpackConversation?: (conversation: ConversationFile, place: CarryingPlace) => Promise<string | null>
+  /** Puts those files where it looks for them, and resolves to its transcripts, oldest first. */
+  unpackConversation?: (conversation: ConversationFile, place: CarryingPlace) => Promise<string[]>
   /** Null if it does not say. */
   isSignedIn?: (program: { command: string; env: Record<string, string> }) => Promise<boolean | null>
   /** The files and folders of its own that it must be able to write, even as a mirror. */

@@ -16,11 +16,11 @@ export async function packTranscript({ transcript }: ConversationFile, { folder 
 /** Resolves to where a packed transcript is, after copying it `into` a folder if one is given. */
 export async function unpackTranscript({ transcript }: ConversationFile, { folder }: CarryingPlace, into?: string) {
   const packed = transcript && join(folder, basename(transcript))
-  if (!packed || !existsSync(packed)) return null
-  if (!into) return packed
+  if (!packed || !existsSync(packed)) return []
+  if (!into) return [packed]
   await mkdir(into, { recursive: true, mode: 0o700 })
   await copyFile(packed, join(into, basename(packed)))
-  return join(into, basename(packed))
+  return [join(into, basename(packed))]
 }
 
 /** For an agent with a command that exits with 1 when it is signed out. */

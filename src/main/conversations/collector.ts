@@ -39,7 +39,7 @@ export type CollectorNeeds = Pick<Platform, 'db' | 'events' | 'paths'> & {
   agents: Agents
   sessions: Pick<
     Sessions,
-    'all' | 'byId' | 'awaitsSetup' | 'processOf' | 'transcriptOf' | 'sourceTranscriptOf' | 'fullReplyOf'
+    'all' | 'byId' | 'awaitsSetup' | 'processOf' | 'transcriptOf' | 'sourceTranscriptsOf' | 'fullReplyOf'
   >
   trash: Trash
 }
@@ -120,8 +120,8 @@ export function createCollector(needs: CollectorNeeds & { archive: Archive }, li
     const session = sessions.byId(id)
     const format = session && agents.find(session.agent)?.transcripts
     if (!session || !format) return
-    const [source, own] = [!session.forkOf && sessions.sourceTranscriptOf(id), sessions.transcriptOf(id)]
-    if (source) register(session, source, { format, isOutside: true })
+    const [sources, own] = [session.forkOf ? [] : sessions.sourceTranscriptsOf(id), sessions.transcriptOf(id)]
+    for (const source of sources) register(session, source, { format, isOutside: true })
     if (own) register(session, own, { format })
     noteStir(id)
   }

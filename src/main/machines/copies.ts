@@ -52,11 +52,13 @@ export function copyHandlers(needs: CopyNeeds, lifetime: Lifetime) {
   async function putRefs(repo: string, { refs, heads, checkout }: CopyUpdate): Promise<void> {
     const [[, ...linked], branches] = await Promise.all([listWorktrees(git, repo), listBranches(git, repo)])
     const atWork = new Set(linked.map(({ branch }) => `refs/heads/${branch}`))
-    const dropped = branches.flatMap(({ name, isRemote, target }) =>
-      isRemote && !target ? [[`refs/remotes/${name}`, null]] : [],
+    const tracking = branches.flatMap(({ name, isRemote, target }) =>
+      isRemote && !target ? `refs/remotes/${name}` : [],
     )
-    const changes = Object.entries({ ...Object.fromEntries(dropped), ...refs }).filter(([ref]) => !atWork.has(ref))
-    const input = changes.map(([ref, commit]) => (commit ? `update ${ref} ${commit}\n` : `delete ${ref}\n`)).join('')
+    const changes = [...new Set([...tracking, ...Object.keys(refs)])].flatMap((ref) =>
+      atWork.has(ref) ? [] : { ref, commit: refs[ref] },
+    )
+    const input = changes.map(({ ref, commit }) => (commit ? `update ${ref} ${commit}\n` : `delete ${ref}\n`)).join('')
     const isCheckedOut = branches.some(
       (each) => each.isCheckedOut && each.name === checkout.branch && each.commit === checkout.commit,
     )

@@ -63,7 +63,7 @@ export function createGuest(needs: GuestNeeds, replica: Replica, lifetime: Lifet
 
   return {
     /** Takes the stream on which the hub answers this engine's calls. */
-    serveUplink(duplex: Duplex, hubId: string): void {
+    serveUplink(this: void, duplex: Duplex, hubId: string): void {
       if (hubId !== hub.get()?.id) return void duplex.destroy()
       uplink?.destroy()
       uplink = duplex

@@ -59,7 +59,7 @@ export function sessionMover(
     const { id, name, machine, mirrorOf, worktreeId, projectId, branch } = session
     const project = projects.get(projectId ?? '')
     const others = everywhere.inWorktree(worktreeId).filter((each) => each.id !== id)
-    const cause = [
+    const obstacles: [isSo: unknown, cause: string][] = [
       [moving.has(id), 'is being moved already'],
       [machine === to, `is on ${to ?? 'this machine'} already`],
       [mirrorOf, 'is a mirror, which stays with its source'],
@@ -72,9 +72,10 @@ export function sessionMover(
       [isLanding(session), 'is being landed'],
       [(elsewhere.worktrees.get(worktreeId) ?? worktrees.byId(worktreeId))?.setup, 'is not set up yet'],
       [everywhere.find(fullNameOf({ name, machine: to })), `has a namesake on ${to ?? 'this machine'}`],
-    ].find(([isSo]) => isSo)?.[1]
-    if (project && typeof cause !== 'string') return project
-    throw new SennitError('conflict', `${name} cannot be moved: it ${String(cause)}.`)
+    ]
+    const [, cause] = obstacles.find(([isSo]) => isSo) ?? []
+    if (project && !cause) return project
+    throw new SennitError('conflict', `${name} cannot be moved: it ${cause}.`)
   }
 
   /** Brings its luggage here, under ids that `own` cleans up. */

@@ -204,10 +204,11 @@ export function createReplica(needs: ReplicaNeeds & { ownName(): string | undefi
     for (const session of whole.sessions) putSession(machine, session, replies?.[session.id])
     elsewhere.setStale(machine, null)
     const kept = new Set(whole.trashed)
-    if (whole.trashed) erase(
-      machine,
-      trashed.entries().flatMap(([id]) => (kept.has(id) ? [] : id)),
-    )
+    if (whole.trashed)
+      erase(
+        machine,
+        trashed.entries().flatMap(([id]) => (kept.has(id) ? [] : id)),
+      )
     for (const id of idsIn(whole.worktrees, worktrees.all())) standIns.removeUnlessAwaited(id)
   }
 
@@ -215,11 +216,7 @@ export function createReplica(needs: ReplicaNeeds & { ownName(): string | undefi
   function resultHere(machine: string, value: unknown, depth = 3): unknown {
     if (typeof value !== 'object' || value === null || depth < 0) return value
     if (Array.isArray(value)) return value.map((each) => resultHere(machine, each, depth - 1))
-    if ('worktreePath' in value && isSession(value)) {
-      const session = sessionHere(machine, value)
-      const { landing, task } = elsewhere.byId(session.id) ?? session
-      return { ...session, landing, task }
-    }
+    if ('worktreePath' in value && isSession(value)) return elsewhere.withCard(machine, sessionHere(machine, value))
     if ('conflicts' in value && isWorktree(value)) return shown(worktreeHere(machine, value))
     if ('createdAt' in value && isProject(value)) return sharedWith(machine, value.id) ?? projectHere(machine, value)
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, resultHere(machine, each, depth - 1)]))

@@ -81,7 +81,7 @@ export async function openTunnel(
   signal.throwIfAborted()
   const ssh = spawn('ssh', [...options, '--', destination, 'sh'], { cwd, env, detached: true })
   let stderr = ''
-  let failure: unknown
+  let failure: Error | undefined
   ssh.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-4000)))
   ssh.stdin.on('error', () => ssh.stdin.destroy())
   ssh.on('error', (error) => {

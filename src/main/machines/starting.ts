@@ -52,11 +52,11 @@ export function createStarting(needs: StartingNeeds, hub: Hub, replica: Replica)
   let recent: { machine: string | null; at: number }[] = []
 
   /** Fails unless the agent can be started there. One of the user's own brings its table, but no built-in one does. */
-  async function requireAgent(machine: string | null, wanted: string): Promise<void> {
-    if (!machine) return void (await agents.locate(agents.named(wanted).agent))
+  async function requireAgent(machine: string | null, wanted: string): Promise<unknown> {
+    if (!machine) return agents.locate(agents.named(wanted).agent)
     const name = agents.names().find((each) => each.toLowerCase() === wanted.toLowerCase()) ?? wanted
     const table = agents.isBuiltIn(name) ? undefined : config.current().agents[name]
-    await peers
+    return peers
       .get(machine)
       .call('guest.agent', { name, table })
       .catch((error: unknown) => {

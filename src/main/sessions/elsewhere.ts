@@ -33,7 +33,7 @@ export function createElsewhere({ db, events }: Pick<Platform, 'db' | 'events'>)
   const staleSince = new Map<string, string>()
   const toldBy = table.where('machine = ?')
 
-  function shown({ id, machine, session }: Row): Session {
+  function shown({ id, machine, session }: Pick<Row, 'id' | 'machine' | 'session'>): Session {
     const { landing, task, pullRequestNeed } = cards.get(id) ?? {}
     const need = pullRequestNeed?.isDismissed || isBusy(session) ? undefined : pullRequestNeed?.need
     const stale = staleSince.get(machine)
@@ -80,7 +80,8 @@ export function createElsewhere({ db, events }: Pick<Platform, 'db' | 'events'>)
 
     /** A session that is about to be made can be given its card beforehand. */
     setCard,
-    dropCard: (id: string) => void (cards.delete(id) && savedCards.delete(id)),
+    dropCard: (id: string) => cards.delete(id) && savedCards.delete(id),
+    withCard: (machine: string, session: Session) => shown({ id: session.id, machine, session }),
 
     /** A turn may have begun and ended unseen, so a later `changedAt` counts as a change of status. */
     put(machine: string, session: Session, fullReply: string | undefined): void {

@@ -84,7 +84,7 @@ export function sessionDirectory(
       return below(id)
     },
     /** A session's parent, that one's parent, and so on. */
-    ancestorsOf(session: Pick<Session, 'parent'>): Session[] {
+    ancestorsOf(this: void, session: Pick<Session, 'parent'>): Session[] {
       const found = new Map<string, Session>()
       for (let next = byId(session.parent ?? ''); next && !found.has(next.id); next = byId(next.parent ?? ''))
         found.set(next.id, next)

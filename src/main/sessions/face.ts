@@ -71,8 +71,11 @@ export function faceOf(needs: Needs) {
     transcriptOf: (id: string) => innerOf(id)?.conversation.transcript ?? null,
     /** The id by which its agent knows its conversation. */
     conversationIdOf: (id: string) => innerOf(id)?.conversation.id,
-    /** The transcript of the conversation that its own began as a copy of. */
-    sourceTranscriptOf: (id: string) => innerOf(id)?.forkedConversation?.transcript ?? null,
+    /** The transcripts of the conversation that its own began as a copy of, oldest first. */
+    sourceTranscriptsOf(id: string): string[] {
+      const { earlier = [], transcript } = innerOf(id)?.forkedConversation ?? {}
+      return transcript ? [...earlier, transcript] : []
+    },
     /** The whole of the reply that `lastReply` shortens. */
     fullReplyOf: (id: string) => innerOf(id)?.fullReply ?? elsewhere.fullReplyOf(id),
     /** More of the first prompt than `prompt` has. */

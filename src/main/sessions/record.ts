@@ -63,8 +63,8 @@ export interface SessionRecord extends Session {
     run: SessionProcess | null
     /** The agent's own conversation. It has `started` once there is something in it to resume. */
     conversation: { id: string; transcript: string | null; started: boolean }
-    /** For a fork, the conversation of which its own starts as a copy. */
-    forkedConversation: { id: string; transcript: string | null } | null
+    /** For a fork, the conversation of which its own starts as a copy. `earlier` transcripts hold the start of it. */
+    forkedConversation: { id: string; transcript: string | null; earlier?: string[] } | null
     /** The session was allowed to work in the main checkout beside others. */
     allowsConcurrent: boolean
     /** What a person gave for the agent's program. It may hold a key, so no client sees it. */

@@ -1,4 +1,5 @@
-import { FileWarning, KeyRound, LogOut, Snowflake, Unplug } from 'lucide-react'
+import { CloudOff, FileWarning, KeyRound, LogOut, Snowflake, Unplug } from 'lucide-react'
+import { namesInWords } from '../../shared/left-out'
 import { desktop } from '../ui/desktop'
 import { call, renewEngine, startEngine } from '../engine/connection'
 import { useEngine, useEngineState } from '../engine/store'
@@ -7,6 +8,7 @@ import { Button } from '../ui/button'
 import { confirmFirst } from '../common/confirm'
 import { Banner, EmptyState, Loading } from '../ui/layout'
 import { Logo } from '../ui/logo'
+import { attempt } from '../ui/toasts'
 
 const RECONNECTING = desktop ? 'Reconnecting…' : 'Reconnecting… If it was stopped, run `sennit engine start`.'
 
@@ -76,6 +78,23 @@ function LoginEnded() {
   )
 }
 
+function AwayMachines() {
+  const away = useEngineState(({ machines }) => machines).filter(({ state }) => state === 'unreachable')
+  const isMissed = useEngineState(({ sessions }) => sessions.some(({ staleSince }) => staleSince))
+  if (!away[0] || !isMissed) return null
+  const text = `Agents there carry on, but you will not hear if they need you. ${away[0].problem}`
+  return (
+    <Banner icon={CloudOff} title={`Cannot reach ${namesInWords(away.map(({ name }) => name))}`} text={text}>
+      <Button
+        small
+        onClick={() => attempt(() => Promise.all(away.map(({ name }) => call('machine.upgrade', { machine: name }))))}
+      >
+        Try now
+      </Button>
+    </Banner>
+  )
+}
+
 export function Banners() {
   const isAway = useEngine(({ connection }) => connection === 'lost' || connection === 'starting')
   const startFailure = useEngine((store) => store.startFailure)
@@ -102,6 +121,7 @@ export function Banners() {
         </Banner>
       )}
       {!isAway && hasLoginEnded && <LoginEnded />}
+      {!isAway && <AwayMachines />}
       {problem && <Banner failed icon={FileWarning} title="The last good config is in force" text={problem} />}
     </>
   )

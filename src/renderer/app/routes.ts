@@ -7,11 +7,12 @@ import { StartDispatch } from '../screens/tasks/dispatch'
 import { NewDocument } from '../screens/tasks/new-document'
 import { ImportDocuments, ImportIssues, PullDocuments, PushDocuments } from '../screens/tasks/sharing'
 import { deferred } from '../ui/deferred'
+import { AddMachine } from './dialogs/add-machine'
 import { AddProject, LocateProject } from './dialogs/add-project'
 import { ApproveCommands } from './dialogs/approve-commands'
 import { NewSession } from './dialogs/new-session'
 import { NewWorktree } from './dialogs/new-worktree'
-import { AddReviewer, ForkSession, RenameSession, SwitchAgent } from './dialogs/session-dialogs'
+import { AddReviewer, ForkSession, MoveSession, RenameSession, SwitchAgent } from './dialogs/session-dialogs'
 import { UsageDialog } from './dialogs/usage-dialog'
 import { Palette } from './palette/palette'
 
@@ -37,6 +38,8 @@ export const screens: Record<ScreenName, ComponentType> = {
 export const dialogs: Record<DialogName, ComponentType> = {
   'new-session': NewSession,
   'add-project': AddProject,
+  'add-machine': AddMachine,
+  move: MoveSession,
   'locate-project': LocateProject,
   palette: Palette,
   fork: ForkSession,

@@ -21,6 +21,7 @@ import {
   Play,
   Plus,
   Search,
+  Server,
   Settings,
   Stethoscope,
   Gauge,
@@ -143,6 +144,7 @@ export const commands = {
     icon: Workflow,
     run: async () => openSession((await call('orchestrator.open', {})).id),
   },
+  'add-machine': { title: 'Add a machine', icon: Server, run: () => openDialog('add-machine') },
   'add-project': { title: 'Add a project', icon: FolderPlus, run: addProject },
   'resume-all': {
     title: 'Resume all interrupted sessions',

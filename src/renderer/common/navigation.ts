@@ -34,6 +34,7 @@ type SessionDialog =
   | 'switch'
   | 'reviewer'
   | 'rename'
+  | 'move'
   | 'link'
   | 'land'
   | 'pull-request'
@@ -41,7 +42,7 @@ type SessionDialog =
   | 'check'
 type ProjectDialog = 'add-project' | 'locate-project' | 'project-settings' | 'new-worktree' | 'approve'
 type TasksDialog = 'new-document' | 'dispatch' | 'import' | 'import-issues' | 'push' | 'pull'
-type OtherDialog = 'palette' | 'usage' | 'confirm' | 'triggers' | 'scenario-file'
+type OtherDialog = 'add-machine' | 'palette' | 'usage' | 'confirm' | 'triggers' | 'scenario-file'
 export type DialogName = SessionDialog | ProjectDialog | TasksDialog | OtherDialog
 
 interface Navigation {

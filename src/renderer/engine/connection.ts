@@ -70,7 +70,10 @@ export function connect(): void {
     connect: openClient,
     onState(state, events) {
       useEngine.setState({ state })
+      // What happened on a machine while it was out of reach has no events here.
+      const isMachineBack = events.some((event) => 'machine' in event && event.machine.state === 'connected')
       if (events.length > 0) announceChanges(events)
+      if (isMachineBack) announceChanges(null)
       if (events.some(({ type }) => type === 'config:changed')) refreshAgents()
       if (events.some(({ type }) => type === 'host:changed')) void refreshHost()
     },

@@ -1,5 +1,7 @@
 import { create } from 'zustand'
 import type { EngineState } from '../../shared/events'
+import type { Machine } from '../../shared/machine'
+import { ownerOfTerminal } from '../../shared/project'
 import type { Session } from '../../shared/session'
 import type { AgentInfo } from '../../shared/settings'
 
@@ -23,8 +25,16 @@ export const useEngine = create<EngineStore>(() => ({
   agents: null,
 }))
 
-export const canReachTerminals = ({ connection, isHostAnswering }: EngineStore) =>
-  connection === 'connected' && isHostAnswering
+export function machineOfTerminal(state: EngineState | null, terminal: string): Machine | undefined {
+  if (!state?.machines.length) return undefined
+  const owner = [...state.sessions, ...state.worktrees].find(({ id }) => id === ownerOfTerminal(terminal))
+  return state.machines.find(({ name }) => name === owner?.machine)
+}
+
+export function canReachTerminal({ connection, isHostAnswering, state }: EngineStore, terminal: string): boolean {
+  const machine = machineOfTerminal(state, terminal)
+  return connection === 'connected' && (machine ? machine.state === 'connected' : isHostAnswering)
+}
 
 function loaded({ state }: EngineStore): EngineState {
   if (!state) throw new Error('The state was read before it had loaded.')

@@ -4,7 +4,10 @@ import { argument, machineRef, nothing, sessionRef, word } from './fields'
 import { operation, shape } from './operation'
 import type { StartedSession } from './sessions'
 
-export type MachineChange = { type: 'machine:changed' | 'machine:removed'; machine: Machine }
+export type MachineChange =
+  | { type: 'machine:changed' | 'machine:removed'; machine: Machine }
+  /** For the hub: a worktree of a copy has another commit, or other files. */
+  | { type: 'worktree:surveyed'; worktreeId: string }
 
 const machineName = z
   .string()

@@ -21,9 +21,6 @@ export interface News {
   replies?: Record<string, string>
 }
 
-/** A commit has been made in a worktree of a copy, or its files have changed. */
-export type SurveyChange = { type: 'worktree:surveyed'; worktreeId: string }
-
 /** How much more a machine can take on, and what its clock says. */
 export interface Pulse {
   now: number

@@ -53,23 +53,27 @@ export async function codexConversations(home: string, { folders }: SavedPlaces)
   return found
 }
 
-/** A fork's transcript holds none of what was said before it, so those that it comes from go along. */
-export async function packRollouts(home: string, { id }: ConversationFile, place: CarryingPlace): Promise<void> {
-  const [all, ids] = [await transcriptsIn(join(home, 'sessions')), new Set([id])]
+/** A conversation's transcripts under a folder, oldest first. That of a fork holds none of what was said before it. */
+async function lineOf(id: string, folder: string): Promise<string[]> {
+  const [all, ids, line] = [await transcriptsIn(folder), new Set([id]), Array.of<string>()]
   for (const each of ids) {
     const transcript = all.find((path) => path.endsWith(`-${each}.jsonl`))
     if (!transcript) continue
-    await packTranscript({ id: each, transcript }, place)
+    line.unshift(transcript)
     ids.add((await headIn(transcript)).forkOf ?? each)
   }
+  return line
 }
 
-export async function unpackRollouts(home: string, { id }: ConversationFile, place: CarryingPlace) {
-  let own: string | null = null
-  for (const transcript of await transcriptsIn(place.folder)) {
+export async function packRollouts(home: string, { id }: ConversationFile, place: CarryingPlace): Promise<void> {
+  for (const transcript of await lineOf(id, join(home, 'sessions'))) await packTranscript({ id, transcript }, place)
+}
+
+export async function unpackRollouts(home: string, { id }: ConversationFile, place: CarryingPlace): Promise<string[]> {
+  const unpacked: string[] = []
+  for (const transcript of await lineOf(id, place.folder)) {
     const day = /^rollout-(\d{4})-(\d\d)-(\d\d)T/.exec(basename(transcript))?.slice(1) ?? []
-    const path = await unpackTranscript({ id, transcript }, place, join(home, 'sessions', ...day))
-    if (transcript.endsWith(`-${id}.jsonl`)) own = path
+    unpacked.push(...(await unpackTranscript({ id, transcript }, place, join(home, 'sessions', ...day))))
   }
-  return own
+  return unpacked
 }

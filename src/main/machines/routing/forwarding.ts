@@ -20,11 +20,14 @@ export interface Routed<Name extends OperationName = OperationName> {
   subject: SubjectOf<Name>
   context: CallContext<unknown>
   /** Runs it on this engine, with what is given in place of its input or its subject. */
-  here(changes?: {
-    input?: Partial<ValidInput<Name>>
-    subject?: SubjectOf<Name>
-    signal?: AbortSignal
-  }): Promise<Output<Name>>
+  here(
+    this: void,
+    changes?: {
+      input?: Partial<ValidInput<Name>>
+      subject?: SubjectOf<Name>
+      signal?: AbortSignal
+    },
+  ): Promise<Output<Name>>
 }
 
 /** The operations that do not simply go to the machine of their subject. */
@@ -59,6 +62,7 @@ export function createForwarding(peers: Peers, replica: Replica) {
 
     /** The answers of all the hub's machines. One that is out of reach holds nothing up, and is named in a warning. */
     async gather<Name extends OperationName>(
+      this: void,
       call: Routed<Name>,
       inputFor: (machine: string) => Partial<Input<Name>> | null = () => ({}),
     ) {
@@ -73,7 +77,7 @@ export function createForwarding(peers: Peers, replica: Replica) {
           return []
         }
       })
-      const answers = (await Promise.all(asked)).flat(1) as Output<Name>[]
+      const answers = (await Promise.all(asked)).flatMap<Output<Name>>((answer) => answer)
       for (const text of missing) call.context.warn?.(text)
       return { answers, missing }
     },

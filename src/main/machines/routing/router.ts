@@ -1,7 +1,7 @@
 import { contract, type Input, type OperationName, type Output } from '../../../shared/contract'
 import { explain, hasCode, SennitError } from '../../../shared/errors'
 import { HUB, LOCAL, placeOfRepo } from '../../../shared/machine'
-import { runTerminal, setupTerminal, type Worktree } from '../../../shared/project'
+import { ownerOfTerminal, type Worktree } from '../../../shared/project'
 import type { Session } from '../../../shared/session'
 import { folded } from '../../documents/keys'
 import { sessionsIn, USER, type Subject } from '../../platform/handlers'
@@ -54,11 +54,8 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
   }
 
   function machineOfTerminal(terminal: string): string | null {
-    const prefix = [setupTerminal(''), runTerminal('')].find((each) => terminal.startsWith(each))
-    const owner = prefix
-      ? elsewhere.worktrees.get(terminal.slice(prefix.length))
-      : elsewhere.byId(terminal.split('-')[0] ?? '')
-    return owner?.machine ?? null
+    const id = ownerOfTerminal(terminal)
+    return (elsewhere.byId(id) ?? elsewhere.worktrees.get(id))?.machine ?? null
   }
 
   /** Runs a call once for each machine that has some of its sessions. */
@@ -74,9 +71,7 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
       const changes = { sessions: some.map(({ id }) => id) } as Partial<Input<Name>>
       return {
         some,
-        outcome: machine
-          ? forward(machine, call, changes, signal)
-          : call.here({ subject: some as Routed<Name>['subject'], signal }),
+        outcome: machine ? forward(machine, call, changes, signal) : call.here({ subject: some, signal }),
       }
     })
   }
@@ -155,6 +150,9 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
       const path = repo && (await sessions.subjects.project({ repo }, USER))
       return everywhere.all().filter((each) => (!path || each.repo === path) && (!status || each.status === status))
     },
+
+    // This way a session can be looked at while its machine is out of reach.
+    'session.get': ({ here }) => here(),
 
     async 'session.wait'(call) {
       const done = new AbortController()
@@ -362,7 +360,7 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
   return {
     machineOfTerminal,
 
-    route(call: Routed): Promise<unknown> {
+    route(this: void, call: Routed): Promise<unknown> {
       const { name, input, context } = call
       // What the hub sends has been routed already.
       if (context.caller.via === HUB || (peers.linked.size === 0 && !('on' in input) && name !== 'project.add'))

@@ -142,6 +142,7 @@ export function unpack(
     const { agent } = agents.named(copy.agent)
     if (!luggage.conversation || !agent.unpackConversation) return null
     const place = { folder: join(folder, CONVERSATION), cwd: startFolderOf(copy), env: await environment.forChild() }
-    return { id: luggage.conversation.id, transcript: await agent.unpackConversation(luggage.conversation, place) }
+    const earlier = await agent.unpackConversation(luggage.conversation, place)
+    return { id: luggage.conversation.id, transcript: earlier.pop() ?? null, earlier }
   })
 }

@@ -20,7 +20,9 @@ const fromLastRoot = (typed: string) => typed.replace(/^.*\/(?=\/|~\/)/, '')
 const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' })
 
 export function AddProject() {
-  return <RepositoryPicker title="Add a project" answer="Add project" onPick={addProjectAt} />
+  const machine = useNavigation(({ subject }) => subject)
+  const title = machine ? `Add a project on ${machine}` : 'Add a project'
+  return <RepositoryPicker title={title} answer="Add project" machine={machine} onPick={addProjectAt} />
 }
 
 export function LocateProject() {
@@ -39,19 +41,21 @@ interface PickerProps {
   title: string
   /** The label of the main button. */
   answer: string
+  machine?: string | null
   onPick: (path: string) => Promise<void>
 }
 
-function RepositoryPicker({ title, answer, onPick }: PickerProps) {
+function RepositoryPicker({ title, answer, machine, onPick }: PickerProps) {
   const form = useFormDraft(title, { path: '~/' })
   const { path } = form.draft
   const [chosen, setChosen] = useState(NOTHING_CHOSEN)
   const field = useRef<HTMLInputElement>(null)
-  const listing = useAnswer('folder.list', path ? { path } : null)
-  const folders = listing.value ?? []
+  const prefix = machine ? `${machine}:` : ''
+  const listing = useAnswer('folder.list', path ? { path: prefix + path } : null)
+  const folders = listing.value?.map((folder) => ({ ...folder, path: folder.path.slice(prefix.length) })) ?? []
   const { busy, problem, start } = useWork()
 
-  const add = (repository: string) => start(() => closeAfter(onPick(repository)).then(form.discard))
+  const add = (repository: string) => start(() => closeAfter(onPick(prefix + repository)).then(form.discard))
   function edit(next: string) {
     form.edit({ path: next })
     setChosen(NOTHING_CHOSEN)
@@ -111,7 +115,7 @@ function RepositoryPicker({ title, answer, onPick }: PickerProps) {
         </div>
         <DialogFooter>
           <span className="text-xs text-muted">
-            A git repository on the engine's machine. <Key>Tab</Key> completes.
+            A git repository on {machine ?? "the engine's machine"}. <Key>Tab</Key> completes.
           </span>
           <Button primary type="submit" busy={busy} disabled={!path.trim()}>
             {answer}

@@ -2,13 +2,15 @@ import { split } from 'shlex'
 import { readAttachments } from '../../common/attachments'
 import { setFilter, useBoard } from '../../common/board/board-state'
 import { FormDialog } from '../../common/form-dialog'
+import { machineOptions, MOST_ROOM, THIS_MACHINE } from '../../common/machines/machine-options'
 import { closeDialog, navigate, openSession, useNavigation } from '../../common/navigation'
 import { clearDraft, useSessionDraft } from '../../common/new-session/draft'
 import { AgentFields, EffortAndArguments, useChosenAgent } from '../../common/new-session/session-options'
 import { keepKeysFor } from '../../common/terminal/early-keys'
 import { call } from '../../engine/connection'
+import { useEngineState } from '../../engine/store'
 import { useAnswer } from '../../engine/use-answer'
-import { SwitchField, TextField } from '../../ui/fields'
+import { SelectField, SwitchField, TextField } from '../../ui/fields'
 import { Key } from '../../ui/text'
 import { ConversationPicker } from './conversation-picker'
 import { GitHubPicker } from './github-picker'
@@ -36,7 +38,13 @@ function argumentsIn(text: string): string[] {
 export function NewSession() {
   const draft = useSessionDraft()
   const place = usePlace()
-  const { agent, input, warning } = useChosenAgent()
+  const machines = useEngineState((state) => state.machines)
+  // A worktree that exists, a main checkout and a project of another machine all settle the machine themselves.
+  const isAnywhere =
+    place.mode === 'no-repo' || !(place.project?.machine ?? ['worktree', 'in-place'].includes(place.mode))
+  const choices = machines.length > 0 && isAnywhere ? [THIS_MACHINE, ...machineOptions(machines), MOST_ROOM] : []
+  const on = choices.find(({ value }) => value === draft.on)?.value
+  const { agent, input, warning } = useChosenAgent(on ?? (isAnywhere ? undefined : place.project?.machine))
   const isOnGitHub = place.mode === 'github'
   const mayContinue = !draft.task && !isOnGitHub && place.mode !== 'no-repo'
   const outside = mayContinue ? draft.outside : null
@@ -55,6 +63,7 @@ export function NewSession() {
     const opens = !draft.task && (!(prompt || isOnGitHub) || useNavigation.getState().route.screen !== 'board')
     const request = {
       ...place.input,
+      on,
       name: draft.name.trim() || undefined,
       dir: (repo && draft.dir.trim()) || undefined,
       attach: draft.attached.length > 0 ? await readAttachments(draft.attached) : undefined,
@@ -129,6 +138,14 @@ export function NewSession() {
             suggestions={packages}
             value={draft.dir}
             onChange={(dir) => useSessionDraft.setState({ dir })}
+          />
+        )}
+        {choices.length > 0 && (
+          <SelectField
+            label="Run on"
+            value={on ?? THIS_MACHINE.value}
+            options={choices}
+            onChange={(chosen) => useSessionDraft.setState({ on: chosen })}
           />
         )}
         {mayHaveRivals && <RivalOptions chosen={input.agent} />}

@@ -1,15 +1,17 @@
 import { useState, type ComponentType } from 'react'
 import { leftOutSentences } from '../../../shared/left-out'
-import { nameProblem, type Session } from '../../../shared/session'
+import { LOCAL } from '../../../shared/machine'
+import { isUnderWay, nameProblem, type Session } from '../../../shared/session'
 import type { AgentInfo } from '../../../shared/settings'
 import { FormDialog, PromptField } from '../../common/form-dialog'
-import { closeAfter, openSession, useNavigation } from '../../common/navigation'
+import { machineOptions, THIS_MACHINE } from '../../common/machines/machine-options'
+import { closeAfter, openSession, useNavigation, viewedSession } from '../../common/navigation'
 import { agentOptions } from '../../common/sessions/agent-list'
 import { EffortField, ModelField } from '../../common/sessions/model-fields'
 import { keepKeysFor } from '../../common/terminal/early-keys'
 import { findWorktree } from '../../common/worktrees/worktree-state'
 import { call } from '../../engine/connection'
-import { engineState, findSession, useEngine } from '../../engine/store'
+import { engineState, findSession, useEngine, useEngineState } from '../../engine/store'
 import { SelectField, TextField } from '../../ui/fields'
 import { toast } from '../../ui/toasts'
 import { useFormDraft } from '../../ui/use-form-draft'
@@ -174,6 +176,32 @@ export const RenameSession = aboutSession(function Rename({ session }) {
       onSubmit={() => closeAfter(call('session.rename', { session: session.id, name: name.trim() }).then(discard))}
     >
       <TextField label="Name" value={name} onChange={(text) => edit({ name: text })} />
+    </FormDialog>
+  )
+})
+
+export const MoveSession = aboutSession(function Move({ session }) {
+  const machines = useEngineState((state) => state.machines)
+  const choices = [THIS_MACHINE, ...machineOptions(machines)].filter(
+    ({ value }) => value !== (session.machine ?? LOCAL),
+  )
+  const [to, setTo] = useState(choices[0]?.value ?? LOCAL)
+  async function move() {
+    const wasOpen = viewedSession()?.id === session.id
+    const { id, name, machine, warnings = [] } = await call('session.move', { session: session.id, to })
+    toast({ text: `Moved ${name} to ${machine ?? 'this machine'}. The original is in the trash.` })
+    for (const text of warnings) toast({ text, stays: true })
+    if (wasOpen && useNavigation.getState().dialog === 'move') openSession(id)
+  }
+  return (
+    <FormDialog
+      title={`Move ${session.name}`}
+      hint="Carries its commits, edits, notes and conversation, and runs set-up there."
+      submit="Move"
+      warning={isUnderWay(session) ? 'Its turn is cut off, and it is told to carry on there.' : null}
+      onSubmit={() => closeAfter(move())}
+    >
+      <SelectField label="To" value={to} options={choices} onChange={setTo} />
     </FormDialog>
   )
 })

@@ -12,6 +12,8 @@ export interface SessionDraft {
   attached: File[]
   name: string
   project: string
+  /** The machine to run on. */
+  on: string
   agent: string
   model: string
   effort: string
@@ -56,6 +58,7 @@ export const useSessionDraft = create<SessionDraft>(() => ({
   attached: [],
   name: '',
   project: '',
+  on: '',
   agent: '',
   model: '',
   effort: '',
@@ -70,7 +73,7 @@ export function chooseProject(project: string): void {
   )
 }
 
-/** The project and agent stay for the next session. Wider permissions, arguments and shared folders never carry over unasked. */
+/** The project, machine and agent stay for the next session. Wider permissions, arguments and shared folders never carry over unasked. */
 export function clearDraft(): void {
   useSessionDraft.setState({ prompt: '', attached: [], name: '', permissions: '', args: '', ...OWN_WORKTREE })
 }

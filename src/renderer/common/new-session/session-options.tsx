@@ -1,8 +1,10 @@
 import { useEffect } from 'react'
+import { AUTO, LOCAL } from '../../../shared/machine'
 import { PERMISSIONS, type Permissions } from '../../../shared/session'
 import type { AgentInfo } from '../../../shared/settings'
 import { refreshAgents } from '../../engine/connection'
 import { useEngine, useEngineState } from '../../engine/store'
+import { useAnswer } from '../../engine/use-answer'
 import { SelectField, TextField } from '../../ui/fields'
 import { agentOptions } from '../sessions/agent-list'
 import { EffortField, ModelField } from '../sessions/model-fields'
@@ -24,10 +26,13 @@ export const PERMISSION_OPTIONS: { value: Permissions | ''; label: string }[] = 
 const set = useSessionDraft.setState
 
 /** The agent chosen in the draft, with the model and permissions only if that agent supports them. */
-export function useChosenAgent() {
+export function useChosenAgent(on?: string) {
   const draft = useSessionDraft()
   const name = useEngineState(({ config }) => draft.agent || config.settings.defaultAgent)
+  const isElsewhere = on !== undefined && on !== LOCAL
+  const there = useAnswer('agent.list', isElsewhere && on !== AUTO ? { on } : null).value
   const agent = useEngine(({ agents }) => agents?.find((each) => each.name === name))
+  const isMissing = (isElsewhere ? there?.find((each) => each.name === name) : agent)?.path === null
   useEffect(refreshAgents, [])
   const input = {
     agent: name,
@@ -37,7 +42,10 @@ export function useChosenAgent() {
   return {
     agent,
     input,
-    warning: agent?.path === null ? `${agent.label} is not installed. ${agent.installHint}` : null,
+    warning:
+      agent && isMissing
+        ? `${agent.label} is not installed${isElsewhere ? ` on ${on}` : ''}. ${agent.installHint}`
+        : null,
   }
 }
 

@@ -4,6 +4,7 @@ import type { Session } from '../../../shared/session'
 import { findSession, useEngineState } from '../../engine/store'
 import { Chip } from '../../ui/text'
 import { openScenarios, openTrigger } from '../automations/automations-state'
+import { MachineChip } from '../machines/machine-chip'
 import { findWorktree } from '../worktrees/worktree-state'
 import { BaseChips } from './base-chips'
 import { CheckChip } from './checks'
@@ -42,6 +43,7 @@ export function SessionChips({ session }: { session: Session }) {
   const source = useEngineState((state) => findSession(state, mirrorOf ?? forkOf)?.name)
   return (
     <>
+      <MachineChip session={session} />
       <CheckChip session={session} />
       <RivalsChip session={session} />
       <BaseChips session={session} />

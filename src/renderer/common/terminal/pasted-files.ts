@@ -1,12 +1,12 @@
 import { call } from '../../engine/connection'
-import { engineState } from '../../engine/store'
+import { engineState, machineOfTerminal } from '../../engine/store'
 import { pathsOf } from '../../ui/file-drop'
 import { readAttachments } from '../attachments'
 
-/** Paths by which a terminal's program can open these files. Those that have none are sent to the engine first. */
+/** Paths by which a terminal's program can open these files. Those that have none on its machine are sent there first. */
 export async function pathsFor(terminal: string, files: File[]): Promise<string[]> {
   const paths = pathsOf(files)
-  if (paths.length === files.length) return paths
+  if (paths.length === files.length && !machineOfTerminal(engineState(), terminal)) return paths
   const session = engineState().sessions.find(
     ({ id, tabs }) => id === terminal || tabs.some((tab) => tab.terminal === terminal),
   )

@@ -3,7 +3,7 @@ import { greet } from '../../../shared/connection'
 import { viewTerminal, type TerminalViewer } from '../../../shared/terminal-viewer'
 import { createTypeAhead, describeKeys, dialogOf, type TypeAhead } from '../../../shared/type-ahead'
 import { call } from '../../engine/connection'
-import { canReachTerminals, engineState, findSession, useEngine } from '../../engine/store'
+import { canReachTerminal, engineState, findSession, useEngine } from '../../engine/store'
 import { currentToken } from '../../engine/token'
 import { openStream } from '../../engine/transport'
 
@@ -71,11 +71,11 @@ const sending = new Map<string, () => void>()
 /** Sends the keys of a terminal that the user has left, which would otherwise wait until it is next shown. */
 export function sendLeftKeys(terminal: string): void {
   // If the engine has gone, it may have taken the last keys with it, which only the next stream can tell.
-  const mayHaveUnsent = typeAheadOf(terminal).held() !== '' || !canReachTerminals(useEngine.getState())
+  const mayHaveUnsent = typeAheadOf(terminal).held() !== '' || !canReachTerminal(useEngine.getState(), terminal)
   if (!mayHaveUnsent || onScreen.has(terminal) || sending.has(terminal)) return
   let close: (() => void) | undefined
   function follow(): void {
-    if (canReachTerminals(useEngine.getState())) close ??= openForKeys(terminal, stop)
+    if (canReachTerminal(useEngine.getState(), terminal)) close ??= openForKeys(terminal, stop)
     else {
       close?.()
       close = undefined

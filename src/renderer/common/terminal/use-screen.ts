@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useState, type RefObject } from 'react'
 import { useTheme } from '../theme'
-import { canReachTerminals, useEngine, useEngineState } from '../../engine/store'
+import { canReachTerminal, useEngine, useEngineState } from '../../engine/store'
 import { appearance } from './appearance'
 import { attach } from './attachment'
 import { refit, type TerminalScreen } from './screen'
@@ -64,7 +64,7 @@ function useIsAway(): boolean {
 
 /** Keeps a screen attached while it can be seen. A stream that ends is opened again when the engine returns or `pid` changes. */
 export function useAttachment(terminal: string, screen: TerminalScreen | undefined, pid: number | null) {
-  const isConnected = useEngine(canReachTerminals)
+  const isConnected = useEngine((store) => canReachTerminal(store, terminal))
   const isAway = useIsAway()
   const [attempt, setAttempt] = useState(0)
   const [phase, setPhase] = useState<'opening' | 'shown' | 'lost'>('opening')

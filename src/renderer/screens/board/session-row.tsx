@@ -4,6 +4,7 @@ import { TriangleAlert } from 'lucide-react'
 import { memo } from 'react'
 import { headlineOf } from '../../../shared/headline'
 import type { Session } from '../../../shared/session'
+import { MachineChip } from '../../common/machines/machine-chip'
 import { openSession } from '../../common/navigation'
 import { CheckChip } from '../../common/sessions/checks'
 import { LandingChip, useConflicts } from '../../common/sessions/landing-chips'
@@ -59,6 +60,7 @@ export const SessionRow = memo(function SessionRow({ session, isSelected, isTick
       </span>
       <span className={clsx('min-w-0 flex-1 truncate', !session.attention && 'text-muted')}>{headlineOf(session)}</span>
       {conflicts.length > 0 && <Chip icon={TriangleAlert}>Conflicts</Chip>}
+      <MachineChip session={session} />
       <RivalsChip session={session} />
       <LandingChip session={session} />
       <CheckChip session={session} />

@@ -14,6 +14,7 @@ import { AgentList, agentOptions } from '../../common/sessions/agent-list'
 import { SettingsSection, Setting } from '../../ui/setting-rows'
 import { useNavigation } from '../../common/navigation'
 import { Doctor } from './doctor'
+import { Machines } from './machines'
 import { SystemSwitches } from './system-switches'
 import { AllowRules } from './allow-rules'
 
@@ -97,6 +98,7 @@ export function SettingsScreen() {
           <SettingsSection title="Agents on this machine">
             <AgentList />
           </SettingsSection>
+          <Machines />
           <AllowRules />
           <Doctor key={route.section} runAtOnce={route.section === 'doctor'} />
           <SettingsSection title="Shortcuts">

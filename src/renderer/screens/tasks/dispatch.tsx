@@ -2,9 +2,12 @@ import { CircleAlert, Info, Workflow, X } from 'lucide-react'
 import { create } from 'zustand'
 import type { DispatchedTask, TaskDispatch } from '../../../shared/contract/kb-work'
 import { isClosed, isStuck } from '../../../shared/kb'
+import { LOCAL } from '../../../shared/machine'
 import type { Project } from '../../../shared/project'
 import { call } from '../../engine/connection'
+import { useEngineState } from '../../engine/store'
 import { useAnswer } from '../../engine/use-answer'
+import { machineOptions, THIS_MACHINE } from '../../common/machines/machine-options'
 import { AgentFields, useChosenAgent } from '../../common/new-session/session-options'
 import { useSessionDraft } from '../../common/new-session/draft'
 import { Button, IconButton } from '../../ui/button'
@@ -34,24 +37,26 @@ const TASKS_FOR_SUGGESTIONS = 2000
 /** A dispatch that is running fills the form in, so that submitting it changes only what was edited. */
 function valuesOf(dispatch: TaskDispatch | undefined) {
   const running = dispatch?.state === 'running' ? dispatch : undefined
-  const { land, pr, parent, tag } = running?.options ?? {}
+  const { land, pr, parent, tag, on = [LOCAL] } = running?.options ?? {}
   const finish: Finish = pr ? 'pr' : land ? 'land' : 'review'
-  return { max: String(running?.max ?? 3), finish, parent: parent ?? '', tag: tag ?? '' }
+  return { max: String(running?.max ?? 3), finish, parent: parent ?? '', tag: tag ?? '', on }
 }
 
 export function StartDispatch() {
   const project = useTasksProject()
   const values = valuesOf(useDispatchOf(project?.id))
   const { draft, edit, discard } = useFormDraft(`dispatch ${project?.id}`, values)
-  const { max, finish, parent, tag } = draft
-  const { agent, input, warning } = useChosenAgent()
+  const { max, finish, parent, tag, on } = draft
+  const machines = useEngineState((state) => state.machines)
+  const choices = machines.length > 0 && !project?.machine ? [THIS_MACHINE, ...machineOptions(machines)] : []
+  const { agent, input, warning } = useChosenAgent(project?.machine ?? (on.includes(LOCAL) ? LOCAL : on[0]))
   const wanted = project ? { repo: project.path, type: 'task', limit: TASKS_FOR_SUGGESTIONS } : null
   const tasks = useKb('kb.list', project?.id ?? '', wanted).value?.documents.filter(({ status }) => !isClosed(status))
   if (!project) return null
   const start = async () => {
     const scope = { parent: parent.trim() || null, tag: tag.trim() || null }
     const ending = { land: finish === 'land', pr: finish === 'pr' }
-    await call('dispatch.start', { repo: project.path, max: Number(max), ...scope, ...ending, ...input })
+    await call('dispatch.start', { repo: project.path, max: Number(max), on, ...scope, ...ending, ...input })
     discard()
     useSessionDraft.setState({ permissions: '' })
     openTasks({ view: 'board' })
@@ -61,6 +66,7 @@ export function StartDispatch() {
       title={`Dispatch the ready tasks of ${project.name}`}
       hint="Each task gets its own session, until none is ready. It goes on with the window closed."
       submit="Start dispatch"
+      refusal={on.length === 0 ? 'Choose at least one machine.' : null}
       warning={warning}
       onSubmit={start}
     >
@@ -98,6 +104,23 @@ export function StartDispatch() {
         options={FINISHES}
         onChange={(chosen) => edit({ finish: chosen })}
       />
+      {choices.length > 0 && (
+        <fieldset className="flex flex-wrap gap-x-4 gap-y-1.5">
+          <legend className="mb-1.5 text-xs text-muted">Spread over</legend>
+          {choices.map(({ value, label }) => (
+            <label key={value} className="flex items-center gap-1.5">
+              <input
+                type="checkbox"
+                checked={on.includes(value)}
+                onChange={({ target }) =>
+                  edit({ on: target.checked ? [...on, value] : on.filter((each) => each !== value) })
+                }
+              />
+              {label}
+            </label>
+          ))}
+        </fieldset>
+      )}
     </FormDialog>
   )
 }

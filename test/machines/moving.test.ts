@@ -1,0 +1,89 @@
+import { chmodSync, existsSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { writeFiles } from '../sandbox'
+import { commit } from '../team'
+import { runIn, test, withPuppets } from './fixtures'
+
+test('a session moves there and back with all its work, and stays if its copy cannot start', async ({
+  sennit,
+  box,
+}) => {
+  const repo = sennit.repo('api', { 'a.txt': 'a\n', 'gone.txt': '', '.gitignore': '.env\nbuilt\n' })
+  writeFiles(repo, { '.env': 'FROM=main\n' })
+  const order = await withPuppets(
+    sennit,
+    [box],
+    `[[repos]]\npath = "${repo}"\ncopy = [".env"]\nsetup = "test ! -e ~/no-room && touch built"`,
+  )
+  const { slug } = await sennit.call('kb.create', { repo, type: 'task', title: 'Add tokens' })
+  const original = await sennit.call('session.create', { name: 'auth', repo, task: slug })
+  await runIn(
+    sennit,
+    order.local,
+    'auth',
+    'report idle; [ -e ~/once ] || { touch ~/once; sennit new child --background; }',
+  )
+  const path = original.worktreePath
+  const head = commit(sennit, path, { 'committed.txt': 'c\n' })
+  writeFiles(path, { 'a.txt': 'staged\n' })
+  sennit.git(path, 'add', 'a.txt')
+  writeFiles(path, { 'a.txt': 'edited\r\n', '@new dir/run.sh': 'true\n', '.env': 'FROM=agent\n' })
+  chmodSync(join(path, '@new dir/run.sh'), 0o755)
+  symlinkSync('/etc/hostname', join(path, 'link'))
+  rmSync(join(path, 'gone.txt'))
+  await sennit.call('notes.write', { worktree: 'auth', text: 'The plan' })
+  const status = sennit.git(path, 'status', '--porcelain')
+
+  async function expectAllOfIt(machine, moved) {
+    const here = machine === box ? box.seenHere(moved.worktreePath) : moved.worktreePath
+    const git = (...args) =>
+      machine === box ? box.ssh(`git -C ${moved.worktreePath} ${args.join(' ')}`) : sennit.git(here, ...args).trim()
+    expect([await git('rev-parse', 'HEAD'), await git('status', '--porcelain'), await git('show', ':a.txt')]).toEqual([
+      head,
+      status.trim(),
+      'staged',
+    ])
+    expect(['a.txt', '.env'].map((file) => readFileSync(join(here, file), 'utf8'))).toEqual([
+      'edited\r\n',
+      'FROM=agent\n',
+    ])
+    expect([statSync(join(here, '@new dir/run.sh')).mode & 0o100, readlinkSync(join(here, 'link'))]).toEqual([
+      0o100,
+      '/etc/hostname',
+    ])
+    expect(existsSync(join(here, 'built'))).toBe(true)
+    expect(await sennit.call('session.get', { session: 'auth' })).toMatchObject({
+      id: moved.id,
+      branch: 'auth',
+      task: slug,
+    })
+    expect((await sennit.call('session.get', { session: 'child' })).parent).toBe(moved.id)
+    expect((await sennit.call('notes.get', { worktree: 'auth' })).text).toBe('The plan')
+    expect(await sennit.call('kb.show', { repo, slug })).toMatchObject({ assignee: 'auth' })
+    expect((await sennit.call('message.list', { session: 'auth' })).map(({ body }) => body)).toContain('Not read yet')
+  }
+
+  writeFiles(box.home, { 'no-room': '' })
+  const failed = await sennit.run(['move', 'auth', '--to', 'box'])
+  expect(failed.stderr).toMatch(/auth was not moved. The copy did not start[^]*auth@local is where it was/)
+  await sennit.reaches('auth', ({ id, pid }) => id === original.id && pid)
+  await sennit.call('message.send', { to: 'auth', body: 'Not read yet', quiet: true })
+  await expectAllOfIt(sennit, original)
+
+  rmSync(join(box.home, 'no-room'))
+  const [moved, second] = await Promise.allSettled(
+    [1, 2].map(() => sennit.call('session.move', { session: original.id, to: 'box' })),
+  )
+  expect([moved.value?.machine ?? moved.reason, second.reason.message]).toEqual([
+    'box',
+    expect.stringContaining('being moved already'),
+  ])
+  await expectAllOfIt(box, moved.value)
+  expect((await sennit.call('trash.list')).map(({ id }) => id)).toContain(original.id)
+
+  await expectAllOfIt(sennit, await sennit.json('move', 'auth', '--to', 'local'))
+  await sennit.cli('stop', 'auth')
+  await sennit.cli('land', 'auth', '--commit')
+  expect((await sennit.call('kb.show', { repo, slug })).status).toBe('completed')
+})
