@@ -1,44 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import { delayToCard } from '../cards'
 import type { Figure } from '../figure'
 import { startPuppets } from '../sessions'
-import { percentile } from '../timing'
 import { inWindow } from '../window'
-
-const CHANGES = 100
-const MOVES = [
-  { state: 'working', column: 'Running' },
-  { state: 'done', column: 'Done' },
-]
-
-/** Runs in the page. `globalThis.painted` resolves to the time of day at which the card was painted in the column. */
-function watchFor({ column, name }): void {
-  globalThis.painted = new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`The card never reached ${column}.`)), 30_000)
-    const observer = new MutationObserver(() => {
-      if (!document.querySelector(`section[aria-label="${column}"] article[aria-label="${name}"]`)) return
-      observer.disconnect()
-      clearTimeout(timer)
-      requestAnimationFrame(() => setTimeout(() => resolve(Date.now())))
-    })
-    observer.observe(document.body, { childList: true, subtree: true })
-  })
-}
 
 export async function measure(sennit): Promise<Figure[]> {
   const name = 'puppet-0'
   const report = await startPuppets(sennit, 20)
-  const delays: number[] = []
-  await inWindow(sennit, async (page) => {
-    for (let change = 0; change < CHANGES; change++) {
-      const { state, column } = MOVES[change % MOVES.length]
-      await page.evaluate(watchFor, { column, name })
-      // Out of step with the frames, as real changes are.
-      await sleep(30 + Math.random() * 17)
-      const start = Date.now()
-      report(name, state)
-      delays.push((await page.evaluate('globalThis.painted')) - start)
-    }
-  })
-  const value = percentile(delays, 95)
+  const value = await inWindow(sennit, (page) => delayToCard(page, name, (state) => report(name, state)))
   return [{ name: 'agent state change to painted card, p95', value, unit: 'ms', target: { atMost: 50 } }]
 }

@@ -49,14 +49,14 @@ test('agents start, message and wait for sessions on other machines, and gain no
   expect(await one.ssh('"$SENNIT_HOME/bin/sennit" stop bystander 2>&1; true')).toContain("with an agent's rights")
 
   await worker(
-    'sennit msg send far "Take the tests"; sennit msg send user "All set"; sennit msg send --parent "Started"',
+    'sennit msg send --quiet far "Take the tests"; sennit msg send user "All set"; sennit msg send --parent "Started"',
   )
   expect(await inboxOf(two, 'far')).toEqual(['worker: Take the tests'])
   expect(await inboxOf(sennit, 'lead')).toEqual(['worker: Started'])
   expect(await sennit.call('message.read')).toMatchObject([{ from: 'worker', body: 'All set' }])
   await runIn(two, order.two, 'far', 'sennit msg subscribe findings')
   await worker(
-    'sennit msg pub --topic findings "A flaky test"; sennit store put plan.md "The plan"; sennit notes set "Mine" --session lead',
+    'sennit msg pub --quiet --topic findings "A flaky test"; sennit store put plan.md "The plan"; sennit notes set "Mine" --session lead',
   )
   await until(async () => (await inboxOf(two, 'far')).includes('worker: A flaky test'))
   expect((await sennit.call('store.get', { repo, key: 'plan.md' })).value).toBe('The plan')

@@ -33,6 +33,8 @@ interface Transcript {
   format?: FormatName
   /** It is of a conversation from outside Sennit, which may go on there. */
   isOutside?: boolean
+  /** It is a copy that came from another machine, so all of it is the session's. */
+  isCarried?: boolean
 }
 
 export type CollectorNeeds = Pick<Platform, 'db' | 'events' | 'paths'> & {
@@ -69,7 +71,7 @@ export function createCollector(needs: CollectorNeeds & { archive: Archive }, li
   function register(
     { id: sessionId, agent }: Session,
     path: string,
-    more: Pick<Transcript, 'format' | 'isOutside'>,
+    more: Pick<Transcript, 'format' | 'isOutside' | 'isCarried'>,
   ): void {
     const id = `${sessionId} ${path}`
     if (!table.get(id)) table.put({ id, sessionId, path, agent, ...more })
@@ -103,7 +105,7 @@ export function createCollector(needs: CollectorNeeds & { archive: Archive }, li
     const changed = files.flat().filter(({ path, stamp }) => stamps.get(path) !== stamp)
     for (const { path, stamp, agent, isOutside, ...rest } of changed.toSorted((a, b) => a.changedAt - b.changedAt)) {
       const format = rest.format ?? agents.find(agent)?.transcripts
-      const until = isOutside ? createdAt : undefined
+      const until = isOutside && !rest.isCarried ? createdAt : undefined
       if (format) await archive.write('readTranscript', { owner: id, scope, path, stamp, format, agent, cwd, until })
     }
   }
@@ -121,7 +123,7 @@ export function createCollector(needs: CollectorNeeds & { archive: Archive }, li
     const format = session && agents.find(session.agent)?.transcripts
     if (!session || !format) return
     const [sources, own] = [session.forkOf ? [] : sessions.sourceTranscriptsOf(id), sessions.transcriptOf(id)]
-    for (const source of sources) register(session, source, { format, isOutside: true })
+    for (const { path, isCarried } of sources) register(session, path, { format, isOutside: true, isCarried })
     if (own) register(session, own, { format })
     noteStir(id)
   }

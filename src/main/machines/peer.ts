@@ -29,8 +29,6 @@ interface Connection {
   unanswered: number
 }
 
-export type LinkedPeer = ReturnType<typeof createPeer>
-
 /** The engine at the other end of a link, whichever end is the hub. `whyDown` words the cause for an error. */
 export function createPeer(machine: string, whyDown: () => string, lifetime: Lifetime) {
   const changes = new EventEmitter().setMaxListeners(0)

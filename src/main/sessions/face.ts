@@ -72,9 +72,9 @@ export function faceOf(needs: Needs) {
     /** The id by which its agent knows its conversation. */
     conversationIdOf: (id: string) => innerOf(id)?.conversation.id,
     /** The transcripts of the conversation that its own began as a copy of, oldest first. */
-    sourceTranscriptsOf(id: string): string[] {
-      const { earlier = [], transcript } = innerOf(id)?.forkedConversation ?? {}
-      return transcript ? [...earlier, transcript] : []
+    sourceTranscriptsOf(id: string): { path: string; isCarried: boolean }[] {
+      const { earlier, transcript } = innerOf(id)?.forkedConversation ?? {}
+      return transcript ? [...(earlier ?? []), transcript].map((path) => ({ path, isCarried: Boolean(earlier) })) : []
     },
     /** The whole of the reply that `lastReply` shortens. */
     fullReplyOf: (id: string) => innerOf(id)?.fullReply ?? elsewhere.fullReplyOf(id),

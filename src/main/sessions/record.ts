@@ -63,7 +63,7 @@ export interface SessionRecord extends Session {
     run: SessionProcess | null
     /** The agent's own conversation. It has `started` once there is something in it to resume. */
     conversation: { id: string; transcript: string | null; started: boolean }
-    /** For a fork, the conversation of which its own starts as a copy. `earlier` transcripts hold the start of it. */
+    /** For a fork, the conversation of which its own starts as a copy. One that was carried here lists any `earlier` transcripts. */
     forkedConversation: { id: string; transcript: string | null; earlier?: string[] } | null
     /** The session was allowed to work in the main checkout beside others. */
     allowsConcurrent: boolean
