@@ -45,15 +45,11 @@ export async function measure(sennit): Promise<Figure[]> {
       15,
       [sennit, alone].map((each) => () => timed(() => each.cli('list'))),
     )
-    const [board, boardAlone, change] = await inWindow(sennit, (page) =>
-      inWindow(alone, async (other) => [
-        ...(await inTurn(
-          7,
-          [page, other].map((each) => () => loadBoard(each)),
-        )),
-        await delayToCard(page, 's-0', report),
-      ]),
-    )
+    const [boardAlone] = await inWindow(alone, (page) => inTurn(7, [() => loadBoard(page)]))
+    const [change, board] = await inWindow(sennit, async (page) => [
+      await delayToCard(page, 's-0', report),
+      ...(await inTurn(7, [() => loadBoard(page)])),
+    ])
     const [start, startAlone] = await inTurn(5, [
       (round) =>
         timed(() => sennit.call('session.create', { name: `new-${round}`, agent: 'puppet', repo, on: box.name })),

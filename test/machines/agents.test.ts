@@ -65,13 +65,15 @@ test('agents start, message and wait for sessions on other machines, and gain no
     editedBy: 'worker',
   })
 
-  const waiting = worker('sennit wait near far back --status done --json')
   for (const [name, on] of [
     ['near', 'one'],
     ['far', 'two'],
     ['back', 'local'],
   ])
     order[on](name, `report working; report done "" "${name} is done"`)
+  // Each has reported by message as well, which the wait then takes back.
+  await until(async () => (await inboxOf(one, 'worker')).length === 3)
+  const waiting = worker('sennit wait near far back --status done --json')
   expect(
     JSON.parse((await waiting).output)
       .map(({ lastReply }) => lastReply)

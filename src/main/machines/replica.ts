@@ -249,7 +249,7 @@ export function createReplica(needs: ReplicaNeeds & { ownName(): string | undefi
         for (const change of changes) takeChange(machine, change, replies)
       })()
       for (const { id, changes: size } of whole?.worktrees ?? [])
-        if (size && worktrees.byId(id)?.machine) surveys.takeSoon(id)
+        if (size?.files && worktrees.byId(id)?.machine) surveys.takeSoon(id)
     },
 
     /** Nothing is erased, so a machine that is added again finds its branches, tasks and pull requests as they were. */

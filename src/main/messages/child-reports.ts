@@ -1,3 +1,4 @@
+import type { Message } from '../../shared/contract/messages'
 import { agentNeedOf, isUnderWay, type Session } from '../../shared/session'
 import { shorten } from '../../shared/shorten'
 import { retryWhileDiskFull } from '../platform/disk-full'
@@ -12,6 +13,9 @@ import type { Messages } from './messages'
 const SETTLE_MS = 300
 /** Most of what a hook can add to a conversation. */
 const MOST_REPLY_CHARACTERS = 6000
+
+/** Of a parent's queued messages, for those by which children on other machines have reported. */
+const MOST_LOOKED_AT = 1000
 
 type News = 'finished' | 'failed' | 'asks'
 
@@ -32,7 +36,7 @@ function newsOf(child: Session): News | null {
 
 type Needs = Pick<Platform, 'db' | 'events'> & {
   sessions: Pick<Sessions, 'all' | 'byId' | 'everywhere' | 'fullReplyOf'>
-  messages: Pick<Messages, 'send' | 'markRead'>
+  messages: Pick<Messages, 'send' | 'markRead' | 'table'>
 }
 
 /** Tells a parent, once each time, that a child has finished, failed or asks something. A wait for it counts as told. */
@@ -89,6 +93,18 @@ export function reportChildren({ db, events, sessions, messages }: Needs): Dispo
   /** The parent has this child's result in hand, so a message about it would be a second telling. */
   function noteHeard(child: Session, parent: string): void {
     const [news, before] = [newsOf(child), told.get(child.id)]
+    if (news && child.machine) {
+      const isReport = ({ fromId, body }: Message) =>
+        fromId === child.id && body.startsWith(`Your child ${child.name} `)
+      messages.markRead(
+        parent,
+        undefined,
+        messages.table
+          .queued(parent, MOST_LOOKED_AT)
+          .filter(isReport)
+          .map(({ id }) => id),
+      )
+    }
     if (!news || !sessions.byId(child.id)) return
     if (before?.news === news && before.message) messages.markRead(parent, undefined, [before.message])
     told.set(child.id, { news, hasAsked: news === 'asks' })
@@ -97,7 +113,7 @@ export function reportChildren({ db, events, sessions, messages }: Needs): Dispo
   events.onLocal(
     'sessions:awaited',
     async ({ by, ids, status, ended }) => {
-      const children = ids.filter((id) => sessions.byId(id)?.parent === by)
+      const children = ids.filter((id) => sessions.everywhere.byId(id)?.parent === by)
       const willTell = (child: Session) => children.includes(child.id) && child.status === (status ?? child.status)
       waits.add(willTell)
       const heard = await ended

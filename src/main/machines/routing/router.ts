@@ -22,7 +22,7 @@ const OF_THE_ORIGINAL = /^(kb|store|dispatch|github)\./
 /** These work with a session's base or its project's commands, which its copy must have first. */
 const NEEDS_CURRENT_COPY = /^(check\.run|tab\.open|setup\.retry|session\.(update|fork)|project\.commands)$/
 
-export type RouterNeeds = StartingNeeds & Pick<Platform, 'db' | 'paths' | 'environment'>
+export type RouterNeeds = StartingNeeds & Pick<Platform, 'db' | 'events' | 'paths' | 'environment'>
 
 interface Parts {
   hub: Hub
@@ -36,7 +36,7 @@ const isWorktree = (subject: Subject): subject is Worktree =>
 
 /** Sends each call to the engine that has its subject, so that no client needs to know of machines. */
 export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwardPorts }: Parts) {
-  const { db, peers, projects, worktrees, sessions, elsewhere, lending } = needs
+  const { db, events, peers, projects, worktrees, sessions, elsewhere, lending } = needs
   const { everywhere } = sessions
   const forwarding = createForwarding(peers, replica)
   const { forward, towards } = forwarding
@@ -156,7 +156,13 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
 
     async 'session.wait'(call) {
       const done = new AbortController()
-      const waits = split(call, AbortSignal.any([call.context.signal, done.signal])).map(({ outcome }) => outcome)
+      const by = call.context.caller.session
+      const waits = split(call, AbortSignal.any([call.context.signal, done.signal])).map(({ some, outcome }) => {
+        const ids = some.flatMap(({ id, machine }) => (machine ? id : []))
+        if (by && ids.length > 0)
+          events.emitLocal('sessions:awaited', { by, ids, status: call.input.status, ended: outcome.catch(() => []) })
+        return outcome
+      })
       return (call.input.any ? Promise.race(waits) : Promise.all(waits).then((all) => all.flat())).finally(() =>
         done.abort(),
       )
