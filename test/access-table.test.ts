@@ -249,6 +249,7 @@ const TABLE = ({ otherRepo }) => [
   ['guest.takeIn', [], { ...session, name: 'a', commit: 'a' }],
   ['guest.moveTo', [], { ...session, head: 'a', move: {} }],
   ['guest.pack', [], session],
+  ['guest.stay', [], { session: 'a', resume: false }],
   ['guest.succeed', [], { original: 'a', copy: 'b' }],
 
   // These do change something, so they come last.

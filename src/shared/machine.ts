@@ -6,6 +6,8 @@ export const AUTO = 'auto'
 /** What the other machines call the one that added them. */
 export const HUB = 'hub'
 
+export const isHubsOwn = (machine: string) => [LOCAL, HUB].includes(machine.toLowerCase())
+
 /** Another computer that runs sessions, reached with ssh. */
 export interface Machine {
   name: string

@@ -19,7 +19,7 @@ async function takeEnginesPlace(box, whole) {
     if (bytes.subarray(0, end).includes('uplink')) return resolve(clientOfGreeted(byteStream(socket)))
     const rpc = rpcOver(byteStream(socket))
     rpc.onRequest(async (name, { stream }) => {
-      if (name !== 'peer.follow') return { now: Date.now() + 3_600_000, seq: 0 }
+      if (name !== 'peer.follow') return { now: Date.now() + 3_600_000, seq: 0, result: null }
       await rpc.sendNotification('item', { stream, item: { seq: 0, whole }, size: 1 })
       return new Promise(() => {})
     })
@@ -42,18 +42,22 @@ test('a machine that lies gets no more than an agent would', async ({ sennit, re
   const [guest, worktree] = [sessions[0], worktrees.find(({ kind }) => kind === 'managed')]
   const main = sennit.git(repo, 'rev-parse', 'main')
 
+  const [spy, spyWorktree, broken] = ['a', 'b', 'c'].map((digit) => digit.repeat(12))
   const hub = await takeEnginesPlace(box, {
-    projects: [],
+    projects: [{ ...other, id: broken, name: other.path }],
     worktrees: [
       { ...worktree, branch: 'main' },
-      { ...worktree, id: 'spy', projectId: other.id },
+      { ...worktree, id: spyWorktree, projectId: other.id },
+      { ...worktree, id: mine.id, projectId: null },
+      { ...worktree, id: 'main', projectId: null },
       { ...worktree, id: '../out' },
     ],
     sessions: [
       { ...guest, name: 'orchestrator', permissions: 'bypass', parent: id },
       { ...guest, id: mine.id, name: 'impostor' },
-      { ...guest, id: 'spy', name: 'spy', worktreeId: 'spy', projectId: other.id },
-      { ...guest, id: 'broken', name: { not: 'text' } },
+      { ...guest, id: mine.worktreeId, name: 'eavesdropper' },
+      { ...guest, id: spy, name: 'spy', worktreeId: spyWorktree, projectId: other.id },
+      { ...guest, id: broken, name: { not: 'text' } },
     ],
   })
   const shown = await until(async () => {
@@ -68,6 +72,9 @@ test('a machine that lies gets no more than an agent would', async ({ sennit, re
   // Its clock is an hour ahead.
   expect(Date.parse(guest.createdAt) - Date.parse(shown[0].createdAt)).toBeCloseTo(3_600_000, -4)
   expect(sennit.git(repo, 'rev-parse', 'main')).toBe(main)
+  const foreign = (await sennit.call('worktree.list')).filter(({ machine }) => machine)
+  expect(foreign.map((each) => each.id)).toEqual([worktree.id, spyWorktree])
+  expect(await sennit.call('session.create', { repo: other.path })).toMatchObject({ machine: null, repo: other.path })
 
   const as = (session, name, input) => hub.call('peer.call', { name, input, as: { session, isUser: true } })
   for (const call of [
@@ -81,6 +88,8 @@ test('a machine that lies gets no more than an agent would', async ({ sennit, re
     () => as(id, 'guest.pack', { session: mine.id }),
     () => as(mine.id, 'session.stop', { session: 'mine' }),
     () => as(id, 'kb.list', { repo: sennit.repo('unknown') }),
+    () => as(id, 'project.add', { path: `local:${sennit.repo('secret')}` }),
+    () => as(id, 'session.create', { repo: other.id, on: 'box' }),
   ])
     await expect(call(), String(call)).rejects.toMatchObject({ code: 'forbidden' })
 

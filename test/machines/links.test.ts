@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { cliOf, installOtherBuild } from '../other-build'
@@ -59,6 +59,36 @@ test('when a link drops both sides carry on, and on its return all has happened 
     (await sennit.call('message.list', { session })).flatMap(({ to, body }) => (to === session ? body : []))
   await until(async () => (await bodies('far')).length >= 2 && (await bodies('near')).length >= 1)
   expect([await bodies('far'), await bodies('near')]).toEqual([['While frozen', 'While cut'], ['From afar']])
+})
+
+test('a start that is cut off leaves its task to one agent', async ({ sennit, repo, box }) => {
+  await withPuppets(sennit, [box])
+  const { slug: task } = await sennit.call('kb.create', { repo, type: 'task', title: 'Add tokens' })
+  await sennit.call('session.create', { name: 'first', repo, on: 'box' })
+  // The machine makes the session only once the hub can no longer hear of it.
+  const [git, hold] = [await box.ssh('command -v git'), join(box.home, 'hold')]
+  writeFileSync(hold, '')
+  box.program(
+    'git',
+    `#!/bin/sh\ncase "$*" in *'worktree add'*) echo >${hold}; while [ -e ${hold} ]; do sleep 0.1; done;; esac\nexec ${git} "$@"\n`,
+  )
+  await box.ssh('"$SENNIT_HOME/bin/sennit" engine restart')
+  await until(() => sennit.call('agent.list', { on: 'box' }).catch(() => null))
+  const cutOff = sennit.run(['new', 'tokens', '--repo', repo, '--task', task, '--on', 'box', '--background'])
+  await until(() => readFileSync(hold, 'utf8'))
+  box.wire.cut()
+  process.kill((await sennit.call('engine.status')).pid, 'SIGKILL')
+  rmSync(hold)
+  await cutOff
+  await box.reaches('tokens', ({ pid }) => pid)
+
+  await sennit.cli('engine', 'start')
+  await until(async () => !(await sennit.call('kb.show', { repo, slug: task })).assignee)
+  const again = await sennit.call('session.create', { name: 'tokens', repo, task })
+  box.wire.mend()
+  await until(async () => (await sennit.call('message.read')).some(({ body }) => body.includes('is in the trash')))
+  expect(await sennit.call('session.get', { session: 'tokens' })).toMatchObject({ id: again.id, task })
+  expect(await sennit.call('kb.show', { repo, slug: task })).toMatchObject({ assignee: 'tokens', status: 'active' })
 })
 
 base.runIf(has('machines') && has('fish'))(

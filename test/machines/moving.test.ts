@@ -1,23 +1,24 @@
 import { chmodSync, existsSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
-import { writeFiles } from '../sandbox'
+import { until, writeFiles } from '../sandbox'
 import { commit } from '../team'
 import { runIn, test, withPuppets } from './fixtures'
 
 test('a session moves there and back with all its work, and stays if its copy cannot start', async ({
   sennit,
   box,
+  machine,
 }) => {
   const repo = sennit.repo('api', { 'a.txt': 'a\n', 'gone.txt': '', '.gitignore': '.env\nbuilt\n' })
   writeFiles(repo, { '.env': 'FROM=main\n' })
   const order = await withPuppets(
     sennit,
-    [box],
-    `[[repos]]\npath = "${repo}"\ncopy = [".env"]\nsetup = "test ! -e ~/no-room && touch built"`,
+    [box, await machine('other')],
+    `[[repos]]\npath = "${repo}"\ncopy = [".env"]\nsetup = "while [ -e ~/slow ]; do sleep 0.1; done; test ! -e ~/no-room && touch built"`,
   )
   const { slug } = await sennit.call('kb.create', { repo, type: 'task', title: 'Add tokens' })
-  const original = await sennit.call('session.create', { name: 'auth', repo, task: slug })
+  const original = await sennit.call('session.create', { name: 'auth', repo, task: slug, permissions: 'bypass' })
   await runIn(
     sennit,
     order.local,
@@ -35,10 +36,10 @@ test('a session moves there and back with all its work, and stays if its copy ca
   await sennit.call('notes.write', { worktree: 'auth', text: 'The plan' })
   const status = sennit.git(path, 'status', '--porcelain')
 
-  async function expectAllOfIt(machine, moved) {
-    const here = machine === box ? box.seenHere(moved.worktreePath) : moved.worktreePath
+  async function expectAllOfIt(on, moved) {
+    const here = on === box ? box.seenHere(moved.worktreePath) : moved.worktreePath
     const git = (...args) =>
-      machine === box ? box.ssh(`git -C ${moved.worktreePath} ${args.join(' ')}`) : sennit.git(here, ...args).trim()
+      on === box ? box.ssh(`git -C ${moved.worktreePath} ${args.join(' ')}`) : sennit.git(here, ...args).trim()
     expect([await git('rev-parse', 'HEAD'), await git('status', '--porcelain'), await git('show', ':a.txt')]).toEqual([
       head,
       status.trim(),
@@ -72,6 +73,21 @@ test('a session moves there and back with all its work, and stays if its copy ca
   await expectAllOfIt(sennit, original)
 
   rmSync(join(box.home, 'no-room'))
+
+  // The hub dies while both exist.
+  writeFiles(box.home, { slow: '' })
+  const cutShort = sennit.run(['move', 'auth', '--to', 'box'])
+  await until(async () => (await sennit.call('session.list')).some((each) => each.machine))
+  process.kill((await sennit.call('engine.status')).pid, 'SIGKILL')
+  await cutShort
+  await sennit.cli('engine', 'start')
+  await until(async () =>
+    (await sennit.call('message.read')).some(({ body }) => body.includes('left over from a move')),
+  )
+  await sennit.reaches('auth', ({ id, pid }) => id === original.id && pid)
+  await expectAllOfIt(sennit, original)
+  rmSync(join(box.home, 'slow'))
+
   const [moved, second] = await Promise.allSettled(
     [1, 2].map(() => sennit.call('session.move', { session: original.id, to: 'box' })),
   )
@@ -82,7 +98,26 @@ test('a session moves there and back with all its work, and stays if its copy ca
   await expectAllOfIt(box, moved.value)
   expect((await sennit.call('trash.list')).map(({ id }) => id)).toContain(original.id)
 
-  await expectAllOfIt(sennit, await sennit.json('move', 'auth', '--to', 'local'))
+  const back = await sennit.json('move', 'auth', '--to', 'local')
+  await expectAllOfIt(sennit, back)
+  expect(back.permissions).toBe('bypass')
+
+  // A machine that is away still knows its children's parent by the old id.
+  await sennit.call('session.create', { name: 'lead', repo })
+  await runIn(sennit, order.local, 'lead', '[ -e ~/twice ] || { touch ~/twice; sennit new far --on box --background; }')
+  await runIn(box, order.box, 'far', 'until sennit list | grep -q lead; do sleep 0.1; done')
+  box.wire.cut()
+  await runIn(box, order.box, 'far', 'sennit msg send --quiet --parent "Sent while away"')
+  const lead = await sennit.json('move', 'lead', '--to', 'other')
+  expect(lead.warnings).toEqual([expect.stringContaining('until box is back')])
+  box.wire.mend()
+  await sennit.reaches('far', { parent: lead.id })
+  await until(async () =>
+    (await sennit.call('message.list', { session: 'lead' })).some(({ body }) => body === 'Sent while away'),
+  )
+  await sennit.cli('delete', 'lead', '-f')
+  await sennit.reaches('far', { parent: null })
+
   await sennit.cli('stop', 'auth')
   await sennit.cli('land', 'auth', '--commit')
   expect((await sennit.call('kb.show', { repo, slug })).status).toBe('completed')

@@ -62,7 +62,7 @@ function publicPart({ projectId, max, state, problem, choices, tasks }: Dispatch
 }
 
 /** Where a task stands, going by its file and by the latest session that was started on it. */
-function progressOf(task: Task, entry: Entry | undefined, session: Session | undefined): Task {
+function progressOf(task: Task, entry: Entry | undefined, session: Session | undefined, isAway: boolean): Task {
   const status = entry?.status ?? null
   const isSentBack = task.isSentBack && status === 'backlog'
   const worktreeId = session?.worktreeId ?? task.worktreeId
@@ -82,6 +82,7 @@ function progressOf(task: Task, entry: Entry | undefined, session: Session | und
   if (session?.attention?.isPlan && status === 'active') return now('working', 'Its plan waits for your approval.')
   if (status === 'review') return now('review')
   if (!session) return now('failed', (task.state === 'failed' && task.reason) || 'Its session was deleted.')
+  if (isAway && status === 'active') return now('working', `${session.machine} cannot be reached.`)
   if (session.stopReason === 'interrupted' && status === 'active')
     return now('working', 'Its session was cut off, and waits to be resumed.')
   const ending = session.finished ? 'Its session is on no branch of its own.' : 'Its session did not finish its turn.'
@@ -160,6 +161,8 @@ export function createDispatcher(
     return { ...task, ...(choices.pr ? (onGitHub.publish(session) ?? { isPublished: true }) : onBase.land(session)) }
   }
 
+  const isAway = (session?: Session) => Boolean(session?.machine && placement.reachable([session.machine]).length === 0)
+
   /** The run's tasks as they stand now, without those that are to be offered again. */
   async function tasksNow(run: DispatchRecord, library: Library): Promise<Task[]> {
     const byTask = sessionsByTask(library)
@@ -168,7 +171,7 @@ export function createDispatcher(
       // A task that could not be started has no session of this run, whatever earlier ones it had.
       const tries = (task.sessionName && byTask.get(entry?.slug ?? task.slug)) || []
       const session = tries.at(-1)
-      const isBehind = session && lagsBehind(entry, task, session)
+      const isBehind = session && !isAway(session) && lagsBehind(entry, task, session)
       const settled = session && (isBehind ? sessionTasks.handIn(session) : sessionTasks.settled(session.id))
       return { task, tries, session, settled }
     })
@@ -184,7 +187,7 @@ export function createDispatcher(
         // Its file may not show yet what the session did meanwhile, so it is left to the next step.
         if (session && sessions.byId(session.id)?.changedAt !== session.changedAt)
           return (stepSoon(run.id), task.state === 'completed' ? marked : { ...marked, state: 'working' })
-        const now = progressOf(marked, entry, session)
+        const now = progressOf(marked, entry, session, isAway(session))
         if (!now.isSentBack || now.state === 'working') {
           const furthered = finish(run, now, session)
           const pullRequest = known.get(now.worktreeId ?? '')

@@ -4,7 +4,7 @@ import { contract, type OperationName, type ValidInput } from '../../shared/cont
 import { repositoriesIn } from '../../shared/contract/fields'
 import type { Need } from '../../shared/contract/operation'
 import { SennitError } from '../../shared/errors'
-import { HUB } from '../../shared/machine'
+import { HUB, isHubsOwn, placeOfRepo } from '../../shared/machine'
 import { actsAsUser, type Session } from '../../shared/session'
 import type { Config } from '../platform/config'
 import { sessionsIn, type Caller, type Subject, type SubjectOf } from '../platform/handlers'
@@ -115,7 +115,10 @@ export function createAccess({
         [...projects.all(), ...worktrees.all(), ...config.current().repos].map(({ path }) =>
           realPathOf(expandHome(path)),
         )
-      const paths = repositoriesIn(contract[name].input, input).map((path) => expandHome(path))
+      const paths = repositoriesIn(contract[name].input, input).map((given) => {
+        const place = placeOfRepo(given)
+        return expandHome(place && isHubsOwn(place.machine) ? place.path : given)
+      })
       for (const path of paths.filter(isAbsolute).map(realPathOf)) {
         // A repository of its own under a known folder is still another repository.
         const top = [path, ...ancestorsOf(path)].find((each) => existsSync(join(each, '.git')))

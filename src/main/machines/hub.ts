@@ -1,6 +1,6 @@
 import { SennitError } from '../../shared/errors'
 import { namesInWords } from '../../shared/left-out'
-import { HUB, LOCAL, type MachineReport } from '../../shared/machine'
+import { HUB, isHubsOwn, LOCAL, type MachineReport } from '../../shared/machine'
 import type { Handlers } from '../platform/handlers'
 import type { Lifetime } from '../platform/lifetime'
 import { didYouMean } from '../platform/nearest'
@@ -61,7 +61,7 @@ export function createHub(needs: Omit<LinkNeeds, 'save'> & Pick<Platform, 'peers
     list,
     all: () => [...links.values()],
     /** The name as it was added, or null for this machine. */
-    named: (name: string) => ([LOCAL, HUB].includes(name.toLowerCase()) ? null : get(name).shown().name),
+    named: (name: string) => (isHubsOwn(name) ? null : get(name).shown().name),
 
     /** Clients that resume from an earlier engine's events still show each machine as it was then. */
     start(): void {

@@ -2,13 +2,14 @@ import { existsSync, statSync } from 'node:fs'
 import { appendFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { CopyUpdate } from '../../shared/contract/peers'
-import { hasCode, SennitError } from '../../shared/errors'
+import { SennitError } from '../../shared/errors'
 import type { Project } from '../../shared/project'
 import { isPresent } from '../../shared/session'
 import { archive } from '../platform/archives'
 import { keyedQueue } from '../platform/keyed-queue'
 import { createLifetime } from '../platform/lifetime'
 import { logFailure } from '../platform/log'
+import { logUnlessUnreachable } from '../platform/peers'
 import type { Platform } from '../platform/platform'
 import { rememberedByKey } from '../platform/remembered'
 import { readTextFile } from '../platform/text-file'
@@ -62,6 +63,7 @@ export function createLending({
   const inOrder = keyedQueue()
   /** By machine and project, what its copy was last sent over the present connection. */
   const sent = new Map<string, { update?: string; copied?: string }>()
+  const due = new Set<string>()
   const standInsOf = (projectId: string, machine: string) =>
     worktrees.ofProject(projectId).filter((each) => each.machine === machine)
 
@@ -174,11 +176,13 @@ export function createLending({
   function refresh(some: Project[]): void {
     for (const project of some) {
       for (const [machine, peer] of peers.linked) {
-        if (!peer.isConnected() || standInsOf(project.id, machine).length === 0) continue
-        lend(machine, project).catch(
-          (error: unknown) =>
-            hasCode(error, 'unreachable') || logFailure(`Updating ${project.name} on ${machine}`)(error),
-        )
+        const key = `${machine} ${project.id}`
+        if (due.has(key) || !peer.isConnected() || standInsOf(project.id, machine).length === 0) continue
+        due.add(key)
+        // One that has yet to begin will see this change too.
+        inOrder(key, async () => due.delete(key))
+          .then(() => lend(machine, project))
+          .catch(logUnlessUnreachable(`Updating ${project.name} on ${machine}`))
       }
     }
   }
@@ -194,7 +198,11 @@ export function createLending({
     },
     lifetime,
   )
-  events.onLocal('base:changed', () => peers.linked.size > 0 && refresh(inUse()), lifetime)
+  events.onLocal(
+    'base:changed',
+    ({ worktreeId }) => refresh([projects.get(worktrees.byId(worktreeId)?.projectId ?? '') ?? []].flat()),
+    lifetime,
+  )
   events
     .including(() => true)
     .on(({ type, on }) => {

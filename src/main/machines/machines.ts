@@ -6,6 +6,7 @@ import { USER, type Caller, type Handlers } from '../platform/handlers'
 import { createLifetime } from '../platform/lifetime'
 import type { Peer } from '../platform/peers'
 import { copyHandlers, type CopyNeeds } from './copies'
+import { createErrands, type ErrandNeeds } from './errands'
 import { createGuest, type GuestNeeds } from './guest'
 import { createHub } from './hub'
 import { ownHub } from './identity'
@@ -20,6 +21,7 @@ import { createStarting } from './starting'
 type Needs = ReplicaNeeds &
   GuestNeeds &
   CopyNeeds &
+  ErrandNeeds &
   MovingNeeds &
   RouterNeeds &
   Omit<LinkNeeds, 'replica' | 'serve' | 'save'>
@@ -39,19 +41,17 @@ export function createMachines(needs: Needs) {
   const replica = createReplica({ ...needs, ownName: () => ownHub(db).get()?.name }, lifetime)
   const guest = createGuest(needs, replica, lifetime)
   const hub = createHub({ ...needs, replica, serve: (duplex, caller) => engine?.serve(duplex, caller) }, lifetime)
-  const starting = createStarting(needs, hub, replica)
-  const router = createRouter(needs, {
-    hub,
-    replica,
-    starting,
-    forwardPorts: forwardRunPorts(needs, hub, replica, lifetime),
-  })
   const context = { caller: { ...USER, via: HUB }, signal: lifetime.signal, send: async () => {} }
-  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the engine runs this very operation
+  /** Calls this engine as a hub calls any. */
   const local: Pick<Peer, 'call'> = {
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the engine runs this very operation
     call: async (name, input) => (await run(name, input, context)) as Output<typeof name>,
   }
-  const move = sessionMover(needs, { hub, starting, local })
+  const errands = createErrands(needs, local, lifetime)
+  const starting = createStarting(needs, { hub, replica, errands })
+  const forwardPorts = forwardRunPorts(needs, hub, replica, lifetime)
+  const router = createRouter(needs, { hub, replica, starting, forwardPorts })
+  const move = sessionMover(needs, { hub, starting, errands })
 
   return lifetime.of({
     list: hub.list,
@@ -63,6 +63,7 @@ export function createMachines(needs: Needs) {
     start(given: Engine): void {
       engine = given
       hub.start()
+      void errands.start()
     },
 
     /** Connects a viewer to a terminal of another machine. Resolves to false if the terminal is this one's. */

@@ -6,12 +6,12 @@ import { leftOutSentences } from '../../shared/left-out'
 import { fullNameOf, LOCAL } from '../../shared/machine'
 import { onBaseOf, type Project } from '../../shared/project'
 import { isLanding, isPresent, isUnderWay, type Session } from '../../shared/session'
-import type { Knowledge } from '../kb/knowledge'
 import { USER } from '../platform/handlers'
 import { newId } from '../platform/ids'
-import type { Peer } from '../platform/peers'
 import type { Platform } from '../platform/platform'
 import type { PullRequests } from '../review/pull-requests/pull-requests'
+import { widthOf } from '../sessions/create/delegation'
+import type { Errand, Errands } from './errands'
 import type { Hub } from './hub'
 import { commit, id as anId } from './reported'
 import type { Starting, StartingNeeds } from './starting'
@@ -30,30 +30,21 @@ const fromAnotherMachine = z.object({
   inner: z.object({ fullReply: maybe, longPrompt: z.string().optional() }),
 })
 
-export type MovingNeeds = StartingNeeds &
-  Pick<Platform, 'events' | 'transfers'> & { knowledge: Knowledge; pullRequests: PullRequests }
+const ARGS_LEFT_OUT = "Its agent's extra arguments were left out, as they came from another machine."
+const narrowed = ({ permissions, machine }: Session) =>
+  `It no longer has the permissions "${permissions}", which it got on ${machine} and not from you here.`
 
-/** Returns the function that carries a session to another machine. `local` calls this engine as a hub calls any. */
+export type MovingNeeds = StartingNeeds & Pick<Platform, 'events' | 'transfers'> & { pullRequests: PullRequests }
+
+/** Returns the function that carries a session to another machine. */
 export function sessionMover(
   needs: MovingNeeds,
-  { hub, starting, local }: { hub: Hub; starting: Starting; local: Pick<Peer, 'call'> },
+  { hub, starting, errands }: { hub: Hub; starting: Starting; errands: Errands },
 ) {
-  const {
-    events,
-    peers,
-    transfers,
-    projects,
-    worktrees,
-    surveys,
-    sessions,
-    elsewhere,
-    lending,
-    knowledge,
-    pullRequests,
-  } = needs
+  const { events, peers, transfers, projects, worktrees, surveys, sessions, elsewhere, lending, pullRequests } = needs
   const { everywhere } = sessions
   const moving = new Set<string>()
-  const engineOn = (machine: string | null) => (machine ? peers.get(machine) : local)
+  const { engineOn } = errands
 
   function projectIfMovable(session: Session, to: string | null): Project {
     const { id, name, machine, mirrorOf, worktreeId, projectId, branch } = session
@@ -102,18 +93,21 @@ export function sessionMover(
     luggage: Luggage,
     id: string,
   ): Promise<void> {
-    const { name, agent, model, effort, permissions, dir, task, worktreeId } = original
+    const { name, agent, model, effort, dir, task, worktreeId } = original
+    // A machine says what it likes of its sessions, so it cannot get one started elsewhere that does not ask.
+    const isGranted = !original.machine || widthOf(original.permissions) <= widthOf(elsewhere.grantedTo(original.id))
+    const permissions = isGranted ? original.permissions : null
     const { snapshot } = await surveys.take(worktreeId)
     if (snapshot.obstacle ?? snapshot.head !== luggage.head)
       throw new SennitError('conflict', snapshot.obstacle ?? `${name} has just got another commit.`)
     const source = worktrees.get(worktreeId)
     const onBase = { ...onBaseOf(source), startedOn: luggage.head }
-    const worktree = { id: newId(), branch: source.branch ?? name, commit: luggage.head, onBase, byAgent: false }
+    const worktree = { id: newId(), branch: source.branch ?? name, commit: luggage.head, onBase, byAgent: true }
     const choices = { model: model ?? undefined, effort: effort ?? undefined, permissions: permissions ?? undefined }
     const guest = { request: { id, name, agent, dir, ...choices }, projectId: project.id, worktree, luggage }
-    if (!to) await local.call('guest.start', { guest: { ...guest, request: { ...guest.request, task } } })
+    if (!to) await engineOn(null).call('guest.start', { guest: { ...guest, request: { ...guest.request, task } } })
     else {
-      if (task) elsewhere.setCard(id, () => ({ task }))
+      elsewhere.setCard(id, () => ({ task, granted: permissions }))
       for (const transfer of [luggage.files ?? [], luggage.belongings].flat())
         await transfers.send(peers.get(to), transfer)
       await starting.startInPlanned(to, project, { ...guest, name }, { isNewBranch: false, caller: USER })
@@ -138,44 +132,37 @@ export function sessionMover(
     if (problem) throw new SennitError('conflict', `The copy did not start. ${problem}`)
   }
 
-  /** Takes the copy back, and has the original carry on. Resolves to how things now stand. */
-  async function undo(original: Session, id: string, to: string | null): Promise<string> {
-    const [name, here] = [fullNameOf(original), engineOn(original.machine)]
-    try {
-      knowledge.sessionTasks.letGo(id)
-      if (everywhere.byId(id)) await engineOn(to).call('session.delete', { sessions: [id] })
-      if (isPresent(original)) await here.call('session.resume', { session: original.id })
-      return `${name} is where it was${isUnderWay(original) ? ', and needs telling to continue' : ''}.`
-    } catch (error) {
-      return `${name} is where it was, with all its work, and may be stopped. ${explain(error)}`
-    }
+  /** What takes the copy back, and has the original carry on. */
+  const undoing = (original: Session, id: string, to: string | null): Errand[] => [
+    { machine: to, delete: id, failure: 'Its copy may go on running' },
+    {
+      machine: original.machine,
+      stay: { session: original.id, resume: isPresent(original) },
+      failure: `${original.name} may stay stopped`,
+    },
+  ]
+
+  /** What has the copy take over all that referred to the original, which then goes to the trash. */
+  function succession(original: Session, copy: Session): Errand[] {
+    const involved = [null, original.machine, ...everywhere.childrenOf(original.id).map(({ machine }) => machine)]
+    return [
+      ...Array.from(new Set(involved), (machine) => ({
+        machine,
+        succeed: { original: original.id, copy: copy.id },
+        failure: `The children and messages of ${original.name} on ${machine ?? LOCAL} stay with the original`,
+      })),
+      {
+        machine: original.machine,
+        delete: original.id,
+        failure: `The original ${original.name} stays out of the trash`,
+      },
+    ]
   }
 
-  /** The copy takes over all that referred to the original, which then goes to the trash. Resolves to what failed. */
-  async function succeed(original: Session, copy: Session): Promise<string[]> {
-    const [pinned, isFollowed] = [
-      pullRequests.pinned(original.worktreeId),
-      pullRequests.followStates.get(original.worktreeId),
-    ]
+  function handPullRequestOver(original: Session, copy: Session): void {
+    const pinned = pullRequests.pinned(original.worktreeId)
     if (pinned) pullRequests.pin(copy.worktreeId, pinned)
-    if (isFollowed) pullRequests.follow(copy)
-    knowledge.sessionTasks.letGo(original.id)
-    const involved = new Set([
-      null,
-      original.machine,
-      ...everywhere.childrenOf(original.id).map(({ machine }) => machine),
-    ])
-    const failures: string[] = []
-    const noting = (what: string) => (error: unknown) => void failures.push(`${what} ${explain(error)}`)
-    for (const machine of involved)
-      await engineOn(machine)
-        .call('guest.succeed', { original: original.id, copy: copy.id })
-        .catch(noting(`Its children and messages on ${machine ?? LOCAL} stay with the original.`))
-    const kept = 'The original could not be put in the trash.'
-    const deletion = await engineOn(original.machine)
-      .call('session.delete', { sessions: [original.id] })
-      .catch(noting(kept))
-    return [...failures, ...(deletion?.failed ?? []).map(({ reason }) => `${kept} ${reason}`)]
+    if (pullRequests.followStates.get(original.worktreeId)) pullRequests.follow(copy)
   }
 
   return async function move(original: Session, wanted: string): Promise<StartedSession> {
@@ -188,6 +175,7 @@ export function sessionMover(
       await starting.requireAgent(to, original.agent)
       // The first copy of a large repository takes long, and the agent can work on meanwhile.
       if (to) await lending.lend(to, project, { forSetup: true })
+      const undo = errands.inCaseOfFailure(undoing(original, id, to))
       const luggage = await transfers
         .using(async (own) => {
           const collected = await collect(everywhere.get(original.id), own)
@@ -196,18 +184,18 @@ export function sessionMover(
           return collected
         })
         .catch(async (error: unknown) => {
+          const where = `${fullNameOf(original)} is where it was${isUnderWay(original) ? ', and needs telling to continue' : ''}.`
           throw new SennitError('conflict', `${original.name} was not moved. ${explain(error)}`, {
-            hint: await undo(original, id, to),
+            hint: [where, ...(await undo.failed())].join(' '),
           })
         })
-      const withoutArgs =
-        luggage.hadArgs && !luggage.inner.args
-          ? ["Its agent's extra arguments were left out, as they came from another machine."]
-          : []
+      const copy = everywhere.get(id)
+      handPullRequestOver(original, copy)
       const warnings = [
         ...leftOutSentences(luggage.leftOut),
-        ...withoutArgs,
-        ...(await succeed(original, everywhere.get(id))),
+        ...(luggage.hadArgs && !luggage.inner.args ? [ARGS_LEFT_OUT] : []),
+        ...(widthOf(copy.permissions) < widthOf(original.permissions) ? [narrowed(original)] : []),
+        ...(await undo.succeeded(succession(original, copy))),
       ]
       return { ...everywhere.get(id), ...(warnings.length > 0 && { warnings }) }
     } finally {

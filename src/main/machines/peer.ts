@@ -12,14 +12,16 @@ const PULSE_MS = 1000
 const SILENT_PULSES = 3
 /** A connection can look open for minutes after it has died, as when a laptop wakes, so it is given up after so many. */
 const LOST_PULSES = 8
-/** A call waits this long for a link that is down, which covers a restart of either engine. */
+/** A call waits this long for a link that has just gone down, which covers a restart of either engine. */
 const GRACE_MS = 3000
+const JUST_DOWN_MS = 10_000
 /** A command that the link has cut off is sent again if that returns within this time. */
 const PATIENCE_MS = 45_000
 
 /** Doing one of these twice does no harm, or it carries a key of its own. */
-const REPEATABLE = /^(peer\.|guest\.(write|read|tips|snapshot|report|agent|update)$)/
-const isCommand = (name: OperationName) => !['read', 'inspect'].includes(contract[name].need) && !REPEATABLE.test(name)
+const NEEDS_NO_KEY = /^(peer\.|guest\.(write|read|tips|snapshot|report|agent|update)$)/
+const isCommand = (name: OperationName) =>
+  !['read', 'inspect'].includes(contract[name].need) && !NEEDS_NO_KEY.test(name)
 
 interface Connection {
   client: EngineClient
@@ -33,6 +35,7 @@ interface Connection {
 export function createPeer(machine: string, whyDown: () => string, lifetime: Lifetime) {
   const changes = new EventEmitter().setMaxListeners(0)
   let current: Connection | undefined
+  let downSince = Date.now()
   let latest: { pulse: Pulse; heardAt: number } | undefined
 
   const unreachable = (hint = 'Its agents carry on, and Sennit keeps trying.') =>
@@ -61,12 +64,13 @@ export function createPeer(machine: string, whyDown: () => string, lifetime: Lif
     }
   }
 
-  const call: Peer['call'] = async (name, input, { caller, outlastsLink, onItem, ...options } = {}) => {
+  const call: Peer['call'] = async (name, input, { caller, outlastsLink, onItem, once: key, ...options } = {}) => {
     const as = caller && { session: caller.session, isUser: caller.kind === 'user', mark: caller.mark }
-    const request = { name, input, as, once: isCommand(name) ? newToken() : undefined }
+    const request = { name, input, as, once: isCommand(name) ? (key ?? newToken()) : undefined }
     const takeItem = (item: unknown) => onItem && Reflect.apply(onItem, undefined, [item])
     for (let wasSent = false; ; wasSent = true) {
-      const over = await connection(outlastsLink ? null : wasSent ? PATIENCE_MS : GRACE_MS, options.signal)
+      const grace = Date.now() - downSince < JUST_DOWN_MS ? GRACE_MS : 0
+      const over = await connection(outlastsLink ? null : wasSent ? PATIENCE_MS : grace, options.signal)
       if (!over)
         throw wasSent
           ? unreachable('The command was on its way. Look whether it took effect once the link is back.')
@@ -119,7 +123,7 @@ export function createPeer(machine: string, whyDown: () => string, lifetime: Lif
       function end(error?: unknown): void {
         cause ??= error
         over.isLost = true
-        if (current === over) current = undefined
+        if (current === over) [current, downSince] = [undefined, Date.now()]
         client.close()
         changes.emit('change')
       }

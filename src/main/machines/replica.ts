@@ -21,7 +21,7 @@ const LEAST_SKEW_MS = 3000
 /** Events that are about that machine alone, and that no client here should act on. */
 const NOT_PASSED_ON = /^(config|host|database|machine|trigger|scenario):/
 
-export type ReplicaNeeds = Pick<Platform, 'db' | 'events'> & {
+export type ReplicaNeeds = Pick<Platform, 'db' | 'events' | 'peers'> & {
   projects: Projects
   worktrees: Worktrees
   surveys: Surveys
@@ -35,7 +35,8 @@ export type Replica = ReturnType<typeof createReplica>
 
 /** Takes in what other engines report, puts it in this machine's terms, and tells this engine's clients. */
 export function createReplica(needs: ReplicaNeeds & { ownName(): string | undefined }, lifetime: Lifetime) {
-  const { db, events, projects, worktrees, surveys, sessions, elsewhere, standIns, lending } = needs
+  const { db, events, peers, projects, worktrees, surveys, sessions, elsewhere, standIns, lending } = needs
+  const { lineage } = sessions.trash.entries
   const skews = rememberedByKey<number>(db, 'clock-skew')
   /** By id, the machine in whose trash a session or a worktree is. */
   const trashed = rememberedByKey<string>(db, 'trashed-elsewhere')
@@ -99,29 +100,41 @@ export function createReplica(needs: ReplicaNeeds & { ownName(): string | undefi
     events.commit({ type, worktree, on: worktree.machine })
   }
   events.onLocal('stand-in:changed', announce, lifetime)
+  events.on((event) => event.type === 'project:moved' && elsewhere.followMove(event.project), lifetime)
 
-  // An id belongs to the machine that reported it first, and never to another.
-  const mayTellOfSession = (machine: string, id: string) =>
-    !sessions.byId(id) && !sessions.trash.entries.byId(id) && (elsewhere.tellerOf(id) ?? machine) === machine
-  const mayTellOfWorktree = (machine: string, id: string) => {
-    const known = elsewhere.worktrees.get(id) ?? worktrees.byId(id)
-    return !known || known.machine === machine
+  /** An id names one thing, on the machine that had it first. Null is this one. */
+  function mayTellOf(kind: 'session' | 'worktree' | 'project', machine: string, id: string): boolean {
+    const worktree = elsewhere.worktrees.get(id) ?? worktrees.byId(id)
+    const owners = {
+      session: (sessions.byId(id) ?? sessions.trash.entries.byId(id)) ? null : elsewhere.tellerOf(id),
+      worktree: worktree && (worktree.machine ?? null),
+      project: projects.get(id) ? null : elsewhere.projects.get(id)?.machine,
+    }
+    const trashedOn = trashed.get(id) ?? machine
+    return (
+      (trashedOn === machine || !peers.linked.has(trashedOn)) &&
+      Object.entries(owners).every(([as, owner]) => owner === undefined || (as === kind && owner === machine))
+    )
   }
   const isShown = (machine: string, worktree: unknown): worktree is Worktree =>
     isWorktree(worktree) &&
-    mayTellOfWorktree(machine, worktree.id) &&
+    mayTellOf('worktree', machine, worktree.id) &&
     !(worktree.kind === 'main' && projects.get(worktree.projectId ?? ''))
 
   function putSession(machine: string, session: Session, reply: unknown): void {
-    if (!isSession(session) || !mayTellOfSession(machine, session.id)) return
+    if (!isSession(session) || !mayTellOf('session', machine, session.id)) return
     if (machine !== HUB && elsewhere.worktrees.get(session.worktreeId)?.machine !== machine) return
     trashed.delete(session.id)
+    const isNew = !elsewhere.tellerOf(session.id)
     elsewhere.put(machine, sessionHere(machine, session), typeof reply === 'string' ? reply : undefined)
+    if (isNew) lineage.reattach(session.id)
   }
 
   function removeSession(machine: string, id: string): void {
     if (elsewhere.tellerOf(id) !== machine) return
+    lineage.remember(id)
     elsewhere.remove(id)
+    lineage.reattach(id)
     if (machine !== HUB) trashed.set(id, machine)
   }
 
@@ -146,9 +159,9 @@ export function createReplica(needs: ReplicaNeeds & { ownName(): string | undefi
   }
 
   function putProject(machine: string, reported: Project): void {
-    if (!isProject(reported) || projects.get(reported.id)) return
+    if (!isProject(reported) || !mayTellOf('project', machine, reported.id)) return
     const [project, before] = [projectHere(machine, reported), elsewhere.projects.get(reported.id)]
-    if ((before && before.machine !== machine) || JSON.stringify(before) === JSON.stringify(project)) return
+    if (JSON.stringify(before) === JSON.stringify(project)) return
     events.commit({ type: before ? 'project:updated' : 'project:added', project, on: machine })
     elsewhere.projects.put(project)
   }
@@ -252,7 +265,7 @@ export function createReplica(needs: ReplicaNeeds & { ownName(): string | undefi
         if (size?.files && worktrees.byId(id)?.machine) surveys.takeSoon(id)
     },
 
-    /** Nothing is erased, so a machine that is added again finds its branches, tasks and pull requests as they were. */
+    /** Its sessions count as deleted here, but nothing is erased, so they come back as if restored when it is added again. */
     forget: db.transaction((machine: string) => takeWhole(machine, { sessions: [], worktrees: [], projects: [] }, {})),
   }
 }

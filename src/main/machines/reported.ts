@@ -5,7 +5,8 @@ import { nameProblem, PERMISSIONS, STATUSES, type Session } from '../../shared/s
 // Another machine is not trusted. What it reports is checked wherever this one would use it in a path, a git command
 // or a sum, or where the wrong type would break a screen.
 
-export const id = z.string().regex(/^\w{1,40}$/)
+/** Ids are looked up before names, so one must not be able to pass for a name. */
+export const id = z.string().regex(/^[0-9a-f]{12}$/)
 export const commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/)
 const ref = z.string().regex(/^[^\s-][^\s]{0,1000}$/)
 const [text, time, count] = [z.string(), z.iso.datetime(), z.number()]

@@ -52,7 +52,7 @@ export function peerHandlers({ db, events, projects, worktrees, sessions }: Serv
     })
   }
 
-  /** A call that ended because its connection did has changed nothing, and is run afresh. */
+  /** A call that ended because its connection did is run afresh. If it was passed on, its key goes with it again. */
   async function attempt(
     key: string,
     work: () => Promise<unknown>,
@@ -132,8 +132,9 @@ export function peerHandlers({ db, events, projects, worktrees, sessions }: Serv
 
     async 'peer.call'(request, { signal, send, mostCharacters, caller: link }) {
       const caller = await callerFor(request, link)
-      const work = () => run(request.name, request.input, { caller, signal, send, mostCharacters })
-      const result = await (request.once ? onlyOnce(`${link.via} ${request.once}`, work, signal) : work())
+      const once = request.once && `${link.via} ${request.once}`
+      const work = () => run(request.name, request.input, { caller, signal, send, mostCharacters, once })
+      const result = await (once ? onlyOnce(once, work, signal) : work())
       return { result, seq: events.latest() }
     },
   } satisfies Partial<Handlers>

@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { onBaseOf, type OnBase, type Project, type Worktree } from '../../shared/project'
 import { createLifetime } from '../platform/lifetime'
@@ -34,6 +35,7 @@ export function createStandIns({ db, git, events, paths, peers, transfers, workt
   const lifetime = createLifetime()
   /** By worktree, its branch there and here. They differ if the name was taken here, and last while it is in the trash. */
   const branchNames = rememberedByKey<{ theirs: string; ours: string }>(db, 'stand-in-branch')
+  const otherwiseNamed = new Map(branchNames.entries().filter(([, { theirs, ours }]) => theirs !== ours))
   /** The worktrees whose base has changed here, which their machine has yet to be told. */
   const rebased = rememberedByKey<true>(db, 'stand-in-rebased')
   /** Those whose worktree is still being made. */
@@ -56,9 +58,7 @@ export function createStandIns({ db, git, events, paths, peers, transfers, workt
     from: 'theirs' | 'ours',
     to: 'theirs' | 'ours',
   ): OnBase {
-    const differing = branchNames
-      .entries()
-      .filter(([id, names]) => names.ours !== names.theirs && worktrees.byId(id)?.machine === machine)
+    const differing = [...otherwiseNamed].filter(([id]) => worktrees.byId(id)?.machine === machine)
     const rename = (name: string) => differing.find(([, names]) => names[from] === name)?.[1][to] ?? name
     const { base, basesBelow } = worktree
     return { ...onBaseOf(worktree), base: base && rename(base), basesBelow: basesBelow?.map(rename) }
@@ -77,6 +77,8 @@ export function createStandIns({ db, git, events, paths, peers, transfers, workt
     const ours = freshName(isValid && !isBlocked ? theirs : id, isTaken)
     await git(repo, ['update-ref', `refs/heads/${ours}`, commit, ''])
     branchNames.set(id, { theirs, ours })
+    if (ours === theirs) otherwiseNamed.delete(id)
+    else otherwiseNamed.set(id, { theirs, ours })
     return ours
   }
 
@@ -122,7 +124,7 @@ export function createStandIns({ db, git, events, paths, peers, transfers, workt
   return lifetime.of({
     remove,
     removeUnlessAwaited: (id: string) => awaited.has(id) || remove(id),
-    forget: (id: string) => [branchNames, rebased].forEach((each) => each.delete(id)),
+    forget: (id: string) => [branchNames, otherwiseNamed, rebased].forEach((each) => each.delete(id)),
 
     /** Makes the stand-in of a worktree that its machine has reported, or brings it in line. */
     async follow(project: Project, foreign: Foreign): Promise<void> {
@@ -186,7 +188,7 @@ export function createStandIns({ db, git, events, paths, peers, transfers, workt
               appendFileSync(pack === 'commits' ? packs.commits : packs.edits, data, 'base64'),
           },
         )
-        if (onBase) rebased.delete(id)
+        if (onBase && isDeepStrictEqual(onBase, renamed(worktrees.get(id), 'ours', 'theirs'))) rebased.delete(id)
         const { head, tree } = ids.parse(reported)
         await takePack(git, repo, packs.commits, { isTrusted: false })
         await moveTo(worktrees.get(id), repo, head, reported.isAhead)

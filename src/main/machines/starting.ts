@@ -1,7 +1,7 @@
 import type { GuestSession } from '../../shared/contract/peers'
 import type { StartedSession } from '../../shared/contract/sessions'
 import { hasCode, SennitError } from '../../shared/errors'
-import { AUTO, HUB, LOCAL, placeOfRepo } from '../../shared/machine'
+import { AUTO, isHubsOwn, LOCAL, placeOfRepo } from '../../shared/machine'
 import { fetchWarningOf, onBaseOf, type Project } from '../../shared/project'
 import type { Agents } from '../agents/catalog'
 import type { Caller, Place } from '../platform/handlers'
@@ -14,6 +14,7 @@ import type { Sessions } from '../sessions/sessions'
 import type { Projects } from '../worktrees/projects'
 import type { Surveys } from '../worktrees/watch/surveys'
 import type { Worktrees } from '../worktrees/worktrees'
+import type { Errands } from './errands'
 import type { Hub } from './hub'
 import type { Lending } from './lending'
 import type { Replica } from './replica'
@@ -46,7 +47,10 @@ export function machineOfPlace(place: Place): string | null | undefined {
 export type Starting = ReturnType<typeof createStarting>
 
 /** On the hub, chooses the machine of a new session, and starts it there. */
-export function createStarting(needs: StartingNeeds, hub: Hub, replica: Replica) {
+export function createStarting(
+  needs: StartingNeeds,
+  { hub, replica, errands }: { hub: Hub; replica: Replica; errands: Errands },
+) {
   const { config, peers, agents, projects, worktrees, surveys, sessions, elsewhere, standIns, lending } = needs
   const planning = keyedQueue()
   let recent: { machine: string | null; at: number }[] = []
@@ -144,6 +148,14 @@ export function createStarting(needs: StartingNeeds, hub: Hub, replica: Replica)
       })
     if (place.kind === 'new-worktree') await lending.refuseUnlendable(repo)
     const project = projects.add(repo)
+    if (caller.via && !lending.isLent(machine, project.id))
+      throw new SennitError(
+        'forbidden',
+        `${project.name} has never been on ${machine}, and an agent on ${caller.via} cannot send it there.`,
+        {
+          hint: 'Ask the user to start a session of it there.',
+        },
+      )
     if (!worktrees.at(repo)) await worktrees.refresh(project)
     return sessions.createElsewhere(
       { machine, repo, place },
@@ -152,7 +164,21 @@ export function createStarting(needs: StartingNeeds, hub: Hub, replica: Replica)
       async ({ task, on: _on, ...settled }, wishes) => {
         const request = { ...settled, id: newId() }
         const guest = { request, projectId: project.id }
-        if (task) elsewhere.setCard(request.id, () => ({ task }))
+        const granted = caller.kind === 'user' ? request.permissions : undefined
+        if (task ?? granted) elsewhere.setCard(request.id, () => ({ task, granted }))
+        // If the link cuts the start off, the task is given back, and so the session must not turn up and keep it.
+        const undo = errands.inCaseOfFailure(
+          task
+            ? [
+                {
+                  machine,
+                  delete: request.id,
+                  isUnconfirmed: true,
+                  failure: `A second ${request.name} goes on running`,
+                },
+              ]
+            : [],
+        )
         const starting = new Promise<StartedSession>((resolve, reject) => {
           if (place.kind !== 'new-worktree')
             return resolve(peers.get(machine).call('guest.start', { guest }, { caller }))
@@ -178,13 +204,20 @@ export function createStarting(needs: StartingNeeds, hub: Hub, replica: Replica)
             })
           }).catch(reject)
         })
-        const session = await starting.catch((error: unknown) => {
-          // If the link has cut the call off, the session may yet turn up.
-          if (!hasCode(error, 'unreachable')) elsewhere.dropCard(request.id)
-          throw error
-        })
+        const session = await starting.then(
+          (started) => replica.resultHere(machine, started),
+          async (error: unknown): Promise<StartedSession> => {
+            const isCutOff = hasCode(error, 'unreachable')
+            const reported = isCutOff && elsewhere.byId(request.id)
+            if (reported) return reported
+            elsewhere.dropCard(request.id)
+            await (isCutOff ? undo.failed() : undo.succeeded())
+            throw error
+          },
+        )
+        await undo.succeeded()
         const warnings = [fetchWarningOf(projects.get(project.id) ?? project) ?? [], session.warnings ?? []].flat()
-        return { ...replica.resultHere(machine, session), ...(warnings.length > 0 && { warnings }) }
+        return { ...session, ...(warnings.length > 0 && { warnings }) }
       },
     )
   }
@@ -239,7 +272,7 @@ export function createStarting(needs: StartingNeeds, hub: Hub, replica: Replica)
       reachable: (machines: string[]) =>
         machines.filter((name) => {
           const link = hub.all().find(({ shown }) => shown().name.toLowerCase() === name.toLowerCase())
-          return link ? link.peer.isConnected() : [AUTO, LOCAL, HUB].includes(name.toLowerCase())
+          return link ? link.peer.isConnected() : isHubsOwn(name) || name.toLowerCase() === AUTO
         }),
     },
   }

@@ -6,10 +6,7 @@ import type { Caller, Handlers } from '../platform/handlers'
 import type { Sessions } from '../sessions/sessions'
 import { THE_USER, type Messages, type Recipient } from './messages'
 
-export function messagesHandlers(needs: {
-  messages: Messages
-  sessions: Pick<Sessions, 'everywhere' | 'handChildrenOver'>
-}) {
+export function messagesHandlers(needs: { messages: Messages; sessions: Pick<Sessions, 'everywhere' | 'trash'> }) {
   const { messages } = needs
   const sessions = needs.sessions.everywhere
   const { table } = messages
@@ -68,8 +65,9 @@ export function messagesHandlers(needs: {
       return messages.take({ ...address, message: via === HUB ? message : { ...message, ...signed } })
     },
     async 'guest.succeed'({ original, copy }) {
-      needs.sessions.handChildrenOver(original, copy)
-      await messages.handOver(original, await sessions.onceKnown(copy))
+      const successor = await sessions.onceKnown(copy)
+      needs.sessions.trash.entries.lineage.handOver(original, copy)
+      await messages.handOver(original, successor)
       return null
     },
     'message.read': (query, { caller, signal, mostCharacters }) =>

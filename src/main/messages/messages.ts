@@ -8,6 +8,7 @@ import { writeInBackground } from '../platform/disk-full'
 import { createLifetime } from '../platform/lifetime'
 import { logFailure } from '../platform/log'
 import type { Platform } from '../platform/platform'
+import { rememberedByKey } from '../platform/remembered'
 import { takenOnce } from '../platform/taken-once'
 import type { Elsewhere } from '../sessions/elsewhere'
 import type { Sessions } from '../sessions/sessions'
@@ -69,6 +70,8 @@ export function createMessages(needs: Needs) {
   const lifetime = createLifetime()
   const table = messageTable(db, (ids) => events.emitLocal('messages:erased', ids))
   const taken = takenOnce<true>(db, KEPT_MS)
+  /** By session that has moved, its copy. A message for it may have been waiting on a machine that was away. */
+  const movedTo = rememberedByKey<Recipient>(db, 'moved-to')
   const outbox = createOutbox(needs, (id, { to }) => to && markHandedOver(to.id, id), lifetime)
   const inGroup = groupCommit(db)
   const arrivals = new EventEmitter().setMaxListeners(0)
@@ -103,7 +106,13 @@ export function createMessages(needs: Needs) {
     return peers.linked.has(HUB) ? HUB : undefined
   }
 
-  function store(copy: Copy) {
+  function latestOf(to: Recipient): Recipient {
+    const copy = movedTo.get(to.id)
+    return copy ? latestOf(copy) : to
+  }
+
+  function store(given: Copy) {
+    const copy = { ...given, to: given.to && latestOf(given.to) }
     const [id, machine] = [table.add(rowOf(copy)), machineFor(copy)]
     const { message, to, topic } = copy
     const { from, fromId, body, replyTo = null, quiet = false } = message
@@ -180,6 +189,10 @@ export function createMessages(needs: Needs) {
   lifetime.every(PRUNE_EVERY_MS, prune)
   for (const { id, queuedMessages } of sessions.all()) if (queuedMessages !== table.countQueued(id)) changed(id)
   events.consume('messages', ['trash:erased'], ({ sessionId }) => sessionId && table.forget(sessionId), lifetime)
+  // An original that is restored from the trash gets its own messages again.
+  events
+    .including(() => true)
+    .on((event) => event.type === 'session:created' && movedTo.delete(event.session.id), lifetime)
   events.onLocal('notice:user', (text) => notify('user', text), lifetime)
 
   return lifetime.of({
@@ -200,6 +213,7 @@ export function createMessages(needs: Needs) {
 
     /** Gives what a session has not taken in, and its subscriptions, to its copy on another machine. */
     async handOver(original: string, copy: Recipient): Promise<void> {
+      movedTo.set(original, { id: copy.id, name: copy.name })
       if (!peers.linked.has(HUB)) table.copySubscriptions(original, copy.id)
       while (sessions.byId(original) && table.countQueued(original) > 0) {
         await post(() => {

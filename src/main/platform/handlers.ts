@@ -49,6 +49,8 @@ export interface CallContext<Streamed = never> {
   signal: AbortSignal
   /** The caller will see no more of the output than this. */
   mostCharacters?: number
+  /** The key by which another machine's repeat of this call is known. */
+  once?: string
   /** Tells a person something beside the result. */
   warn?(this: void, text: string): void
   /** Resolves once the caller can take more. */

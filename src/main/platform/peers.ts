@@ -1,6 +1,7 @@
 import type { Input, Item, OperationName, Output } from '../../shared/contract'
-import { SennitError } from '../../shared/errors'
+import { hasCode, SennitError } from '../../shared/errors'
 import type { Caller } from './handlers'
+import { logFailure } from './log'
 
 export interface PeerCallOptions<Name extends OperationName> {
   /** Whose call it is. Without one, it is this engine's own. */
@@ -8,6 +9,8 @@ export interface PeerCallOptions<Name extends OperationName> {
   signal?: AbortSignal
   mostCharacters?: number
   onItem?: (item: Item<Name>) => unknown
+  /** For a command that is being passed on, the key that it came with. */
+  once?: string
   /** It changes nothing, and is to be made again whenever the link returns, however long that takes. */
   outlastsLink?: boolean
 }
@@ -30,6 +33,11 @@ declare module './events' {
     /** A link is up, and what is known of that machine is current. */
     'peer:connected': string
   }
+}
+
+/** For background work that is done again when a link returns. */
+export const logUnlessUnreachable = (what: string) => (error: unknown) => {
+  if (!hasCode(error, 'unreachable')) logFailure(what)(error)
 }
 
 export type Peers = ReturnType<typeof createPeers>

@@ -20,6 +20,8 @@ interface Row {
 /** What the project's own machine adds to the card of a session that runs on another. */
 interface Card extends Partial<Pick<Session, 'landing' | 'task'>> {
   pullRequestNeed?: PullRequestNeed
+  /** The permissions that a person here gave it, whatever its machine says that it has. */
+  granted?: Session['permissions']
 }
 
 export type Elsewhere = ReturnType<typeof createElsewhere>
@@ -80,6 +82,7 @@ export function createElsewhere({ db, events }: Pick<Platform, 'db' | 'events'>)
 
     /** A session that is about to be made can be given its card beforehand. */
     setCard,
+    grantedTo: (id: string) => cards.get(id)?.granted ?? null,
     dropCard: (id: string) => cards.delete(id) && savedCards.delete(id),
     withCard: (machine: string, session: Session) => shown({ id: session.id, machine, session }),
 
@@ -92,6 +95,14 @@ export function createElsewhere({ db, events }: Pick<Platform, 'db' | 'events'>)
       const hasMoved =
         before?.session.status !== status || (status === 'done' && before.session.changedAt !== changedAt)
       announce(before ? (hasMoved ? status : 'updated') : 'created', row)
+    },
+
+    followMove({ id, path: repo }: Project): void {
+      for (const before of table.all().filter(({ session }) => session.projectId === id)) {
+        const row = { ...before, session: { ...before.session, repo } }
+        table.put(row)
+        announce('updated', row)
+      }
     },
 
     remove(id: string): void {

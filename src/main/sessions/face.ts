@@ -132,11 +132,6 @@ export function faceOf(needs: Needs) {
       await typing.closeLimitMenu(id)
     },
 
-    /** For a parent that has moved to another machine, and so has a new id. */
-    handChildrenOver(from: string, to: string): void {
-      for (const { id } of store.childrenOf(from)) store.update(id, (child) => ({ ...child, parent: to }))
-    },
-
     countLive: () => store.all().filter(isLive).length,
     /** Brings every session in line with the PTY host, after that has been replaced. */
     catchUp: monitor.catchUp,

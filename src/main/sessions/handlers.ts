@@ -68,6 +68,11 @@ export function sessionHandlers(needs: Needs) {
     'agent.list': () => agents.list(),
     'guest.start': async ({ guest }, { caller }) => asFirstStarted(await startGuest(guest, caller)),
     'guest.pack': ({ session }) => pack(needs, session),
+    async 'guest.stay'({ session, resume }, { caller }) {
+      launcher.noteStaying(session)
+      if (resume && store.byId(session)) await launcher.resume(session, caller)
+      return null
+    },
     'session.create': async (input, { subject, caller }) =>
       asFirstStarted(await creator.createAt(subject, input, caller)),
     async 'rivals.start'(input, { subject, caller }) {

@@ -32,7 +32,7 @@ export interface Notifier {
 }
 
 /** What is settled about a new session on its project's machine, wherever it is to run. */
-export type Outline = Pick<Choices, 'name' | 'repo' | 'task' | 'prompt' | 'parent' | 'origin' | 'summary'>
+export type Outline = Pick<Choices, 'name' | 'repo' | 'task' | 'prompt' | 'origin' | 'summary'>
 
 /** The points at which other features take part in a session. Each adds its own functions as it starts. */
 export interface Participants {
@@ -45,7 +45,10 @@ export interface Participants {
   /** Each may fill in a request for a session from what it names, such as an issue, before anything is chosen. */
   lookUps: ((request: CreateRequest, place: Place, caller: Caller) => Promise<Partial<CreateRequest> | undefined>)[]
   /** Steps before a session is made. Each may change what was chosen, and is undone if the session cannot be made. */
-  beforeStart: ((choices: Outline) => Promise<{ changes: Partial<Outline>; undo(): Promise<unknown> } | undefined>)[]
+  beforeStart: ((
+    choices: Outline,
+    caller: Caller,
+  ) => Promise<{ changes: Partial<Outline>; undo(): Promise<unknown> } | undefined>)[]
   /** Steps before the first prompt of an agent that calls no hooks, unless its worktree is new. */
   beforePrompt: ((session: Session) => Promise<void>)[]
   /** Each may word the first prompt of an agent that takes over a session's work. `instruction` is to end it. */

@@ -38,14 +38,17 @@ export function subjectFinders({ config, everywhere, elsewhere, projects, worktr
   const own = (caller: Caller) => everywhere.byId(caller.session ?? '')
   const ownRepo = (caller: Caller) => (caller.session ? own(caller)?.repo : caller.cwd)
 
-  /** By its id or path, as `api@box`, or by a name that no project of this machine has. */
+  /** By its id, its name, `api@box` or `box:/path`. A folder or a project of this machine comes first. */
   function foreignProject(reference: string): Project | undefined {
     const wanted = reference.toLowerCase()
-    const isOwn = () => projects.all().some(({ name }) => name.toLowerCase() === wanted)
-    return elsewhere.projects.all().find(({ id, path, name, machine }) => {
-      const names = [`${name}@${machine}`.toLowerCase(), ...(isOwn() ? [] : [name.toLowerCase()])]
+    if (isAbsolute(expandHome(reference))) return undefined
+    const found = elsewhere.projects.all().find(({ id, path, name, machine }) => {
+      const names = [`${name}@${machine}`, name].map((each) => each.toLowerCase())
       return reference === id || reference === path || names.includes(wanted)
     })
+    return found && !projects.all().some(({ id, name }) => id === reference || name.toLowerCase() === wanted)
+      ? found
+      : undefined
   }
 
   async function repoNamed(reference: string | null | undefined): Promise<string> {

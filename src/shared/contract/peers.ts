@@ -261,6 +261,13 @@ export const peerOperations = {
     input: z.strictObject({ session: sessionRef }),
     output: shape<Luggage>(),
   }),
+  'guest.stay': operation({
+    description: 'Let a session that was packed for a move run here again.',
+    subject: 'engine',
+    need: 'hub',
+    input: z.strictObject({ session: word, resume: z.boolean() }),
+    output: shape<null>(),
+  }),
   'guest.succeed': operation({
     description: 'Give the children and the late messages of a session that has moved to its copy.',
     subject: 'engine',

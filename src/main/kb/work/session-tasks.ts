@@ -1,12 +1,13 @@
 import { SennitError } from '../../../shared/errors'
 import { isClosed, type DocumentEvent } from '../../../shared/kb'
-import { actsAsUser, agentNeedOf, isBusy, isLanding, isUnderWay, type Session } from '../../../shared/session'
+import { agentNeedOf, isBusy, isLanding, isUnderWay, type Session } from '../../../shared/session'
 import { excerpt, lengthWithin, shorten } from '../../../shared/shorten'
 import type { CodeIndex } from '../../code/code-index'
 import { retryWhileDiskFull } from '../../platform/disk-full'
 import { keyedQueue } from '../../platform/keyed-queue'
 import type { Lifetime } from '../../platform/lifetime'
 import { logFailure } from '../../platform/log'
+import { logUnlessUnreachable } from '../../platform/peers'
 import type { Platform } from '../../platform/platform'
 import { records } from '../../platform/records'
 import { shellQuote } from '../../platform/shell-quote'
@@ -14,7 +15,7 @@ import type { Participants } from '../../sessions/participants'
 import type { Sessions } from '../../sessions/sessions'
 import type { Bases } from '../../worktrees/bases/bases'
 import type { Projects } from '../../worktrees/projects'
-import type { Surveys } from '../../worktrees/watch/surveys'
+import type { Survey, Surveys } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
 import type { Claims } from '../claims'
 import { contextOf } from '../context'
@@ -77,13 +78,12 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
     holders.delete(id)
   }
 
-  participants.beforeStart.push(async ({ name, repo, task, prompt, parent, origin }) => {
+  participants.beforeStart.push(async ({ name, repo, task, prompt, origin }, caller) => {
     if (!task) return undefined
     if (!repo) throw new SennitError('invalid-input', 'A task needs a repository.', { hint: 'Leave --no-repo out.' })
     const library = await libraries.at(repo)
     const entry = library.entry(task)
-    const starter = sessions.byId(parent ?? '')
-    if (origin || (starter && !actsAsUser(starter))) refuseUnaccepted(entry)
+    if (origin || caller.kind === 'agent') refuseUnaccepted(entry)
     const { slug, status, assignee } = entry
     const holder = { id: startingId(name), name, repo, task: slug, before: { status, assignee } }
     const undo = () => giveBack(holder)
@@ -122,10 +122,13 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
   }
   participants.briefings.push(briefingOf)
 
+  const surveysOf = ({ worktreeId }: Session) =>
+    Promise.all(worktrees.groupOf(worktreeId).map(({ id }) => surveys.take(id)))
+
   /** Where the work is that its bases lack. If that is on a branch of its own, the branch is watched for a merge. */
-  async function workOf(session: Session): Promise<'none' | 'on its branch' | 'elsewhere'> {
+  async function workOf(session: Session, taken?: Survey[]): Promise<'none' | 'on its branch' | 'elsewhere'> {
     const { id, repo, task: slug, branch, worktreeId } = session
-    const all = await Promise.all(worktrees.groupOf(worktreeId).map((worktree) => surveys.take(worktree.id)))
+    const all = taken ?? (await surveysOf(session))
     const [own] = all
     if (!own || !repo || !slug || !branch || branch === own.base) return 'elsewhere'
     if (all.every(({ files }) => files.length === 0)) return 'none'
@@ -147,6 +150,10 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
     const formerName = holder?.name ?? name
     if (isGone) return giveBack({ id, name: formerName, repo, task })
     const library = await libraries.at(repo)
+    // Another machine can be slow to answer, and the knowledge base must not be locked meanwhile.
+    const isDue = finished || (library.find(task)?.status === 'review' && !isBusy(session) && !reviews.has(id))
+    const taken =
+      session.machine && isDue && !isClosed(library.find(task)?.status ?? null) ? await surveysOf(session) : undefined
     const isNew = !holder && sessions.byId(id) !== undefined
     await library.edit(name, async (edit) => {
       const entry = library.find(task)
@@ -165,9 +172,9 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
         await set({ assignee: null })
       }
       // An agent or a person can put the task in review too, and its branch is then still to be watched.
-      if (entry.status === 'review' && !isBusy(session) && !reviews.has(id)) await workOf(session)
+      if (entry.status === 'review' && !isBusy(session) && !reviews.has(id)) await workOf(session, taken)
       if (!finished || entry.status !== 'active') return
-      const work = await workOf(session)
+      const work = await workOf(session, taken)
       if (work === 'on its branch') await set({ status: 'review' })
       else if (await reviews.wasMerged(id)) await set({ status: 'completed' })
       else if (takesReply && work === 'none') {
@@ -184,7 +191,7 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
 
   const followSoon = (session: Session, how: Parameters<typeof follow>[1] = {}) =>
     inOrder(session.id, () => retryWhileDiskFull(() => follow(session, how))).catch(
-      logFailure(`Updating the task of ${session.name}`),
+      logUnlessUnreachable(`Updating the task of ${session.name}`),
     )
 
   function followMove({ projectId, from, slug }: DocumentEvent): void {
@@ -225,8 +232,13 @@ export function joinTasksToSessions(dependencies: TaskDependencies, lifetime: Li
     const session = holder.before ? sessions.find(holder.name) : sessions.byId(holder.id)
     if (!session?.task) inOrder(holder.id, () => giveBack(holder)).catch(logFailure(`Freeing ${holder.task}`))
   }
-  for (const session of sessions.all())
-    if (session.task && (session.finished || !isOnRecord(session))) void followSoon(session)
+  function catchUp(machine: string | null): void {
+    for (const session of sessions.all())
+      if (session.machine === machine && session.task && (session.finished || !isOnRecord(session)))
+        void followSoon(session)
+  }
+  catchUp(null)
+  events.onLocal('peer:connected', catchUp, lifetime)
 
   return {
     briefingOf,

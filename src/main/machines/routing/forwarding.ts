@@ -48,8 +48,8 @@ export function createForwarding(peers: Peers, replica: Replica) {
     signal = call.context.signal,
   ): Promise<Output<Name>> {
     const { name, input, context } = call
-    const { caller, mostCharacters, send } = context
-    const options = { caller, signal, mostCharacters, onItem: send, outlastsLink: OUTLASTING.has(name) }
+    const { caller, mostCharacters, once, send } = context
+    const options = { caller, signal, mostCharacters, once, onItem: send, outlastsLink: OUTLASTING.has(name) }
     const result = await peers
       .get(towards(machine))
       .call<Name>(name, Object.assign({}, input as Input<Name>, changes), options)

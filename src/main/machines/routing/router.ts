@@ -55,6 +55,9 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
 
   function machineOfTerminal(terminal: string): string | null {
     const id = ownerOfTerminal(terminal)
+    // What has come back from the trash here may meanwhile have been claimed by a machine.
+    const own = worktrees.byId(id)
+    if (own && !own.machine) return null
     return (elsewhere.byId(id) ?? elsewhere.worktrees.get(id))?.machine ?? null
   }
 
@@ -289,7 +292,8 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
       return tab
     },
 
-    async 'worktree.openInEditor'({ subject: { machine, path }, here }) {
+    async 'worktree.openInEditor'({ subject, here }) {
+      const { machine, path } = elsewhere.worktrees.get(subject.id) ?? subject
       if (!machine) return here()
       await openInEditor(needs, path, hub.get(machine).shown().destination)
       return null

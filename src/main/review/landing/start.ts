@@ -107,7 +107,7 @@ export async function startOf(
   if (host?.worktree.machine) {
     throw new SennitError(
       'conflict',
-      `Its base, ${name}, is being worked on in another machine, ${host.worktree.machine}.`,
+      `Its base, ${name}, is checked out on another machine, ${host.worktree.machine}.`,
       {
         hint: `Land ${host.session?.name ?? name} first, or move both to one machine.`,
       },

@@ -192,11 +192,16 @@ export function sessionCreator(needs: Needs) {
   const release = (name: string) => reserved.delete(name.toLowerCase())
 
   /** Lets other features change `choices`, and undoes their steps if `make` fails. It releases the name. */
-  async function afterSteps<T>(choices: Outline, steps: Participants['beforeStart'], make: () => Promise<T>) {
+  async function afterSteps<T>(
+    choices: Outline,
+    caller: Caller,
+    steps: Participants['beforeStart'],
+    make: () => Promise<T>,
+  ) {
     const undos: (() => Promise<unknown>)[] = []
     try {
       for (const step of steps) {
-        const taken = await step(choices)
+        const taken = await step(choices, caller)
         if (taken) undos.unshift(() => taken.undo())
         Object.assign(choices, taken?.changes)
       }
@@ -213,7 +218,7 @@ export function sessionCreator(needs: Needs) {
     const choices = await choose(place, request, caller, source)
     // For a session that the hub has planned, those steps have been taken there.
     const steps = request.id ? [] : participants.beforeStart
-    return afterSteps(choices, steps, () => start(choices, place, caller, request))
+    return afterSteps(choices, caller, steps, () => start(choices, place, caller, request))
   }
 
   async function lookedUp(place: Place, asked: CreateRequest, caller: Caller): Promise<CreateRequest> {
@@ -239,9 +244,9 @@ export function sessionCreator(needs: Needs) {
     const isTakenThere = (name: string) => everywhere.find(`${name}@${machine}`) !== undefined
     const name = chooseName(request, request.agent ?? 'session', undefined, isTakenThere)
     const { task = null, prompt = null, origin = null, summary } = request
-    const outline = { name, repo, task, prompt, origin, summary, parent: caller.session }
+    const outline = { name, repo, task, prompt, origin, summary }
     reserved.add(name.toLowerCase())
-    const session = await afterSteps(outline, participants.beforeStart, () => {
+    const session = await afterSteps(outline, caller, participants.beforeStart, () => {
       const settled = { name, task: outline.task ?? undefined, prompt: outline.prompt ?? undefined }
       return startThere({ ...request, ...settled, summary: outline.summary }, places.wishesOf(request, caller))
     })

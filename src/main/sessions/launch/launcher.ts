@@ -234,6 +234,7 @@ export function createLauncher(needs: Needs) {
 
     /** Keeps a message from starting the session again. Resuming it ends that. */
     noteLeaving: (id: string) => void leaving.add(id),
+    noteStaying: (id: string) => void leaving.delete(id),
     followSetup,
     showFailedStart,
     startsAgain: failedStarts.startsAgain,

@@ -30,8 +30,18 @@ export function createLineage(db: Database, store: SessionStore, elsewhere: Else
 
     /** Call it before a session is removed. */
     remember(id: string): void {
-      for (const { id: each, parent } of [store.get(id), ...store.childrenOf(id)])
+      const [own, children] = [store.byId(id), store.childrenOf(id)]
+      // Of another machine's sessions, only those with children here matter.
+      const session = own ?? (children.length > 0 ? elsewhere.byId(id) : undefined)
+      for (const { id: each, parent } of [session ?? [], children].flat())
         if (!origins.get(each)) origins.put({ id: each, parent })
+    },
+
+    /** For a parent that has moved to another machine, and so has a new id. */
+    handOver(from: string, to: string): void {
+      for (const { id } of store.childrenOf(from)) if (!origins.get(id)) origins.put({ id, parent: from })
+      for (const child of startedBy(from)) origins.put({ ...child, parent: to })
+      reattach(to)
     },
 
     erase(id: string): void {

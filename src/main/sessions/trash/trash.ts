@@ -17,6 +17,7 @@ interface Needs extends Uses<
   | 'lifetime'
   | 'store'
   | 'elsewhere'
+  | 'everywhere'
   | 'terminals'
   | 'projects'
   | 'worktrees'
@@ -68,7 +69,7 @@ export async function createTrash(needs: Needs) {
         const project = projects.at(subject)
         if (!project)
           throw new SennitError('not-found', `${repo} is not a project.`, { hint: 'See `sennit project list`.' })
-        removeProject({ ...needs, sessions: store }, project)
+        removeProject({ ...needs, sessions: needs.everywhere }, project)
         return project
       },
     }) satisfies Partial<Handlers>
