@@ -64,6 +64,8 @@ export interface Session {
   machine: string | null
   /** Its machine is out of reach, and this is how the session was at that time. */
   staleSince?: string
+  /** It has been stopped for a move, and its copy is starting on another machine. */
+  isMoving?: boolean
   agent: string
   /** Its agent is `shell` or extends it. This stays so whatever becomes of the config. */
   isShell: boolean

@@ -8,13 +8,12 @@ import { runIn, test, withPuppets } from './fixtures'
 test('a session moves there and back with all its work, and stays if its copy cannot start', async ({
   sennit,
   box,
-  machine,
 }) => {
-  const repo = sennit.repo('api', { 'a.txt': 'a\n', 'gone.txt': '', '.gitignore': '.env\nbuilt\n' })
+  const repo = sennit.repo('api', { 'a.txt': 'a\n', 'mine.txt': '', 'gone.txt': '', '.gitignore': '.env\nbuilt\n' })
   writeFiles(repo, { '.env': 'FROM=main\n' })
   const order = await withPuppets(
     sennit,
-    [box, await machine('other')],
+    [box],
     `[[repos]]\npath = "${repo}"\ncopy = [".env"]\nsetup = "while [ -e ~/slow ]; do sleep 0.1; done; test ! -e ~/no-room && touch built"`,
   )
   const { slug } = await sennit.call('kb.create', { repo, type: 'task', title: 'Add tokens' })
@@ -26,10 +25,12 @@ test('a session moves there and back with all its work, and stays if its copy ca
     'report idle; [ -e ~/once ] || { touch ~/once; sennit new child --background; }',
   )
   const path = original.worktreePath
-  const head = commit(sennit, path, { 'committed.txt': 'c\n' })
+  let head = commit(sennit, path, { 'committed.txt': 'c\n' })
   writeFiles(path, { 'a.txt': 'staged\n' })
   sennit.git(path, 'add', 'a.txt')
   writeFiles(path, { 'a.txt': 'edited\r\n', '@new dir/run.sh': 'true\n', '.env': 'FROM=agent\n' })
+  writeFiles(path, { 'mine.txt': 'hidden\n', 'disk.img': Buffer.alloc(9_000_000) })
+  sennit.git(path, 'update-index', '--skip-worktree', 'mine.txt')
   chmodSync(join(path, '@new dir/run.sh'), 0o755)
   symlinkSync('/etc/hostname', join(path, 'link'))
   rmSync(join(path, 'gone.txt'))
@@ -78,6 +79,8 @@ test('a session moves there and back with all its work, and stays if its copy ca
   writeFiles(box.home, { slow: '' })
   const cutShort = sennit.run(['move', 'auth', '--to', 'box'])
   await until(async () => (await sennit.call('session.list')).some((each) => each.machine))
+  for (const command of ['resume', 'land'])
+    expect((await sennit.run([command, 'auth@local'])).stderr).toContain('auth is being moved')
   process.kill((await sennit.call('engine.status')).pid, 'SIGKILL')
   await cutShort
   await sennit.cli('engine', 'start')
@@ -88,21 +91,32 @@ test('a session moves there and back with all its work, and stays if its copy ca
   await expectAllOfIt(sennit, original)
   rmSync(join(box.home, 'slow'))
 
-  const [moved, second] = await Promise.allSettled(
-    [1, 2].map(() => sennit.call('session.move', { session: original.id, to: 'box' })),
-  )
+  // What the first tries have left of the branch there must not take its name.
+  sennit.git(path, 'commit', '-q', '--amend', '--only', '-m', 'Reworded')
+  head = sennit.git(path, 'rev-parse', 'HEAD')
+  const waiting = sennit.call('session.wait', { sessions: [original.id], status: 'stopped' })
+  const both = [1, 2].map(() => sennit.call('session.move', { session: original.id, to: 'box' }))
+  const [moved, second] = (await Promise.allSettled(both)).toSorted((a, b) => a.status.localeCompare(b.status))
   expect([moved.value?.machine ?? moved.reason, second.reason.message]).toEqual([
     'box',
     expect.stringContaining('being moved already'),
   ])
   await expectAllOfIt(box, moved.value)
+  await sennit.cli('stop', 'auth')
+  expect(await waiting).toMatchObject([{ id: moved.value.id }])
   expect((await sennit.call('trash.list')).map(({ id }) => id)).toContain(original.id)
 
   const back = await sennit.json('move', 'auth', '--to', 'local')
   await expectAllOfIt(sennit, back)
   expect(back.permissions).toBe('bypass')
 
-  // A machine that is away still knows its children's parent by the old id.
+  await sennit.cli('stop', 'auth')
+  await sennit.cli('land', 'auth', '--commit')
+  expect((await sennit.call('kb.show', { repo, slug })).status).toBe('completed')
+})
+
+test('a child on a machine that is away finds its parent after a move', async ({ sennit, repo, box, machine }) => {
+  const order = await withPuppets(sennit, [box, await machine('other')])
   await sennit.call('session.create', { name: 'lead', repo })
   await runIn(sennit, order.local, 'lead', '[ -e ~/twice ] || { touch ~/twice; sennit new far --on box --background; }')
   await runIn(box, order.box, 'far', 'until sennit list | grep -q lead; do sleep 0.1; done')
@@ -117,8 +131,4 @@ test('a session moves there and back with all its work, and stays if its copy ca
   )
   await sennit.cli('delete', 'lead', '-f')
   await sennit.reaches('far', { parent: null })
-
-  await sennit.cli('stop', 'auth')
-  await sennit.cli('land', 'auth', '--commit')
-  expect((await sennit.call('kb.show', { repo, slug })).status).toBe('completed')
 })

@@ -62,6 +62,33 @@ test('the radar and landing cover all machines, while origin moves and only the 
   expect((await sennit.json('delete', '--landed', '-f')).map(({ name }) => name)).toEqual(['c'])
 })
 
+test("a copy has the user's ignore rules and commit hooks, and follows branches that are renamed", async ({
+  sennit,
+  repo,
+  box,
+}) => {
+  writeFiles(sennit.home, { '.config/git/ignore': '.env\n' })
+  writeFiles(repo, { '.env': 'SECRET=1\n' })
+  writeFileSync(join(repo, '.git/hooks/pre-commit'), '#!/bin/sh\n! grep -l WIP *.txt\n', { mode: 0o755 })
+  await withPuppets(sennit, [box], `[[repos]]\npath = "${repo}"\ncopy = [".env"]`)
+  sennit.git(repo, 'branch', 'rel')
+  await sennit.call('session.create', { name: 'old', repo, on: 'box', base: 'rel' })
+  await sennit.cli('delete', 'old', '-f')
+  sennit.git(repo, 'branch', '-m', 'rel', 'rel/1')
+  const { worktreePath } = await sennit.call('session.create', { name: 'new', repo, on: 'box', base: 'rel/1' })
+  await sennit.reaches('new', ({ pid }) => pid)
+  const path = box.seenHere(worktreePath)
+  expect(readFileSync(join(path, '.env'), 'utf8')).toBe('SECRET=1\n')
+  expect((await sennit.run(['project', 'remove', repo])).stderr).toContain('still has sessions: new')
+
+  await sennit.cli('stop', 'new')
+  writeFiles(path, { 'work.txt': 'WIP\n' })
+  expect((await sennit.run(['land', 'new', '--commit'])).code).toBe(1)
+  writeFiles(path, { 'work.txt': 'ready\n' })
+  await sennit.cli('land', 'new', '--commit')
+  expect(sennit.git(repo, 'diff', '--name-only', 'main', 'rel/1')).toBe('work.txt')
+})
+
 test('a dispatch spreads a backlog, and agents on other machines use its tasks', async ({ sennit, repo, box }) => {
   const worker = `#!/bin/bash
 report() { printf '\\033]7501;state=%s\\033\\\\' "$1"; }

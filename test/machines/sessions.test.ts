@@ -85,6 +85,9 @@ test('a session on another machine is set up from a local project, and is used l
 
   await sennit.cli('machine', 'remove', 'box', '--force')
   expect((await sennit.json('list')).map(({ id }) => id)).toEqual([namesake.id])
+  await expect(
+    sennit.call('machine.add', { name: 'other', destination: 'box', args: ['-F', box.sshConfig] }),
+  ).rejects.toThrow('when it was called box')
   await box.add()
   expect(await sennit.call('session.get', { session: 'auth@box' })).toMatchObject({ id: auth.id, repo, branch: 'auth' })
 })

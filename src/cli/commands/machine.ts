@@ -62,7 +62,9 @@ async function remove(name: string, { force, ...options }: JsonOption & { force?
 async function move(session: string, { to, ...options }: JsonOption & { to: string }): Promise<void> {
   const moved = await call('session.move', { session, to })
   report(options, moved, () =>
-    tell(`Moved ${moved.name} to ${moved.machine ?? LOCAL}, in ${moved.worktreePath}. The original is in the trash.`),
+    tell(
+      `Moved ${moved.name} to ${moved.machine ?? LOCAL}, in ${moved.worktreePath}. The original is in the trash, with its checkpoints and its other ignored files.`,
+    ),
   )
   for (const warning of moved.warnings ?? []) tell(`warning: ${warning}`)
 }

@@ -15,6 +15,7 @@ import { refuseMidConflict } from '../review/changes/commit'
 import { listBranches } from '../worktrees/branches'
 import { listWorktrees } from '../worktrees/listing'
 import type { Projects } from '../worktrees/projects'
+import { areNested, setAside } from '../worktrees/set-aside'
 import type { Setup } from '../worktrees/setup/setup'
 import type { Surveys } from '../worktrees/watch/surveys'
 import type { Worktrees } from '../worktrees/worktrees'
@@ -27,10 +28,10 @@ export type CopyNeeds = Pick<Platform, 'db' | 'git' | 'events' | 'config' | 'pat
   setup: Setup
 }
 
-async function putFiles(folder: string, files: Record<string, string | null>): Promise<void> {
+async function putFiles(folder: string, files: Record<string, string | null>, mode?: number): Promise<void> {
   for (const [name, text] of Object.entries(files)) {
     await mkdir(dirname(join(folder, name)), { recursive: true })
-    await (text === null ? rm(join(folder, name), { force: true }) : writeFile(join(folder, name), text))
+    await (text === null ? rm(join(folder, name), { force: true }) : writeFile(join(folder, name), text, { mode }))
   }
 }
 
@@ -58,7 +59,19 @@ export function copyHandlers(needs: CopyNeeds, lifetime: Lifetime) {
     const changes = [...new Set([...tracking, ...Object.keys(refs)])].flatMap((ref) =>
       atWork.has(ref) ? [] : { ref, commit: refs[ref] },
     )
-    const input = changes.map(({ ref, commit }) => (commit ? `update ${ref} ${commit}\n` : `delete ${ref}\n`)).join('')
+    // git cannot put `feat/x` in the place of `feat` in one transaction.
+    const steps = [
+      changes.flatMap(({ ref, commit }) => (commit ? [] : `delete ${ref}\n`)),
+      changes.flatMap(({ ref, commit }) => (commit ? `update ${ref} ${commit}\n` : [])),
+    ]
+    const input = steps.map((commands) => `start\n${commands.join('')}commit\n`).join('')
+    const isInTheWay = (old: string) =>
+      !atWork.has(old) && changes.some(({ ref, commit }) => commit && areNested(ref, old))
+    await setAside(
+      git,
+      repo,
+      branches.filter(({ name, isRemote }) => !isRemote && isInTheWay(`refs/heads/${name}`)),
+    )
     const isCheckedOut = branches.some(
       (each) => each.isCheckedOut && each.name === checkout.branch && each.commit === checkout.commit,
     )
@@ -87,6 +100,7 @@ export function copyHandlers(needs: CopyNeeds, lifetime: Lifetime) {
           if (!existsSync(join(repo, '.git')))
             await git(privateFolder(dirname(repo)), ['init', '--quiet', format, '--', repo])
           await putFiles(join(repo, '.git'), update.gitFiles)
+          await putFiles(join(repo, '.git/hooks'), update.hooks, 0o755)
           for (const [key, value] of Object.entries(update.gitConfig)) await git(repo, ['config', key, value])
           if (pack) await takePack(git, repo, transfers.pathOf(own(pack)), { isTrusted: true })
           await putRefs(repo, update)

@@ -15,6 +15,7 @@ import type { Participants } from '../sessions/participants'
 import { checkGit } from '../system/doctor'
 import type { Projects } from '../worktrees/projects'
 import type { Setup } from '../worktrees/setup/setup'
+import type { Worktrees } from '../worktrees/worktrees'
 import { engineId, ownHub } from './identity'
 import { createPeer } from './peer'
 import type { Replica } from './replica'
@@ -22,6 +23,7 @@ import type { Replica } from './replica'
 export type GuestNeeds = Pick<Platform, 'db' | 'git' | 'events' | 'config' | 'environment' | 'peers'> & {
   agents: Agents
   projects: Projects
+  worktrees: Worktrees
   setup: Setup
   elsewhere: Elsewhere
   participants: Participants
@@ -29,8 +31,8 @@ export type GuestNeeds = Pick<Platform, 'db' | 'git' | 'events' | 'config' | 'en
 
 /** This engine as one of a hub's machines. It never calls out: the hub connects, and lends it a stream to call on. */
 export function createGuest(needs: GuestNeeds, replica: Replica, lifetime: Lifetime) {
-  const { db, events, config, environment, peers, agents, projects, setup, elsewhere, participants } = needs
-  const hub = ownHub(db)
+  const { db, events, config, environment, peers, agents, projects, worktrees, setup, elsewhere, participants } = needs
+  const [hub, formerHub] = [ownHub(db), ownHub(db, 'former-hub')]
   const peer = createPeer('The hub', () => 'The machine that added this one is asleep or offline.', lifetime)
   /** By session, what the hub last had to tell it, for a launch while the hub is away. */
   const briefings = rememberedByKey<string | null>(db, 'hub-briefing')
@@ -58,6 +60,7 @@ export function createGuest(needs: GuestNeeds, replica: Replica, lifetime: Lifet
     uplink?.destroy()
     replica.forget(HUB)
     peers.linked.delete(HUB)
+    formerHub.set(hub.get() ?? null)
     hub.set(null)
   }
 
@@ -89,6 +92,13 @@ export function createGuest(needs: GuestNeeds, replica: Replica, lifetime: Lifet
         }
         if (before?.id === id && before.name !== name && takesOver)
           throw refusal(`It has been added already, as ${before.name}.`)
+        // The hub knows the branches of these sessions by the name that the machine had.
+        const [former, held] = [
+          formerHub.get(),
+          worktrees.all().filter(({ kind, projectId }) => kind === 'managed' && projects.get(projectId ?? '')?.isCopy),
+        ]
+        if (!before && former?.id === id && former.name !== name && held.length > 0)
+          throw refusal(`It still has sessions from when it was called ${former.name}.`, 'Add it under that name.')
         hub.set({ id, name })
         setup.startPortsAt(number)
         peers.linked.set(HUB, peer)

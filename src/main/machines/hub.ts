@@ -1,6 +1,6 @@
 import { SennitError } from '../../shared/errors'
 import { namesInWords } from '../../shared/left-out'
-import { HUB, isHubsOwn, LOCAL, type MachineReport } from '../../shared/machine'
+import { AUTO, HUB, isHubsOwn, LOCAL, type MachineReport } from '../../shared/machine'
 import type { Handlers } from '../platform/handlers'
 import type { Lifetime } from '../platform/lifetime'
 import { didYouMean } from '../platform/nearest'
@@ -38,6 +38,10 @@ export function createHub(needs: Omit<LinkNeeds, 'save'> & Pick<Platform, 'peers
   function get(name: string): Link {
     const link = find(name)
     if (link) return link
+    if (isHubsOwn(name) || name.toLowerCase() === AUTO)
+      throw new SennitError('invalid-input', `This needs the name of another machine, and not "${name}".`, {
+        hint: 'See `sennit machine list`.',
+      })
     throw new SennitError('not-found', `There is no machine called "${name}".`, {
       hint: didYouMean(name, [LOCAL, ...links.keys()], 'Add it with `sennit machine add`.'),
       windowHint: 'Add it in Settings.',

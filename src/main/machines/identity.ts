@@ -10,4 +10,5 @@ export function engineId(db: Database): string {
 }
 
 /** The hub that has added this machine, if one has, and the name that it gave it. */
-export const ownHub = (db: Database) => remembered<{ id: string; name: string } | null>(db, 'hub')
+export const ownHub = (db: Database, which: 'hub' | 'former-hub' = 'hub') =>
+  remembered<{ id: string; name: string } | null>(db, which)

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs'
 import { appendFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import type { CopyUpdate } from '../../shared/contract/peers'
 import { SennitError } from '../../shared/errors'
 import type { Project } from '../../shared/project'
@@ -27,9 +27,13 @@ import { knownAmong, writePack } from './packs'
 import { commit as commitId } from './reported'
 
 const OWN_FILES = ['sennit.toml', '.worktreeinclude']
-const GIT_FILES = ['shallow', 'info/exclude', 'info/attributes']
+const GIT_FILES = ['shallow', 'info/attributes']
+const COMMIT_HOOKS = ['pre-commit', 'pre-merge-commit', 'prepare-commit-msg', 'commit-msg']
 
-type Needs = Pick<Platform, 'db' | 'git' | 'events' | 'config' | 'peers' | 'transfers'> & {
+const textsIn = (folder: string, names: string[]) =>
+  Object.fromEntries(names.map((file) => [file, readTextFile(join(folder, file))]))
+
+type Needs = Pick<Platform, 'db' | 'git' | 'events' | 'config' | 'environment' | 'peers' | 'transfers'> & {
   projects: Projects
   worktrees: Worktrees
   setup: Setup
@@ -51,6 +55,7 @@ export function createLending({
   git,
   events,
   config,
+  environment,
   peers,
   transfers,
   projects,
@@ -85,11 +90,32 @@ export function createLending({
     })
   }
 
-  async function describe(machine: string, { id, name, path: repo }: Project, also: string[]): Promise<CopyUpdate> {
-    const [branches, identity] = await Promise.all([
-      listBranches(git, repo),
-      git.run(repo, ['config', '--get-regexp', '^user\\.(name|email)$']),
+  /** What makes git treat files and commits there as it does here, though it is in no commit. */
+  async function habitsIn(repo: string): Promise<Pick<CopyUpdate, 'gitFiles' | 'gitConfig' | 'hooks'>> {
+    const [found, env, { folder, relative }] = await Promise.all([
+      git.run(repo, ['config', '--path', '--get-regexp', String.raw`^(user\.(name|email)|core\.excludesfile)$`]),
+      environment.forChild(),
+      worktrees.hooks.settingsOf(repo),
     ])
+    const { 'core.excludesfile': usersRules, ...identity }: Record<string, string> = Object.fromEntries(
+      Array.from(found.stdout.toString().matchAll(/^(\S+) (.*)$/gm), ([, key, value]) => [key, value]),
+    )
+    const gitFolder = repositoryAt(repo) ?? repo
+    const usualRules = join(env.XDG_CONFIG_HOME || join(env.HOME ?? '', '.config'), 'git/ignore')
+    const rules = [resolve(repo, usersRules ?? usualRules), join(gitFolder, 'info/exclude')].map((file) =>
+      readTextFile(file),
+    )
+    const scriptAt = (file: string) =>
+      !relative && (statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o100 ? readTextFile(file) : null
+    return {
+      gitFiles: { ...textsIn(gitFolder, GIT_FILES), 'info/exclude': `${rules.filter(Boolean).join('\n')}\n` },
+      gitConfig: { ...identity, ...(relative && { 'core.hooksPath': relative.setting }) },
+      hooks: Object.fromEntries(COMMIT_HOOKS.map((hook) => [hook, scriptAt(join(folder, hook))])),
+    }
+  }
+
+  async function describe(machine: string, { id, name, path: repo }: Project, also: string[]): Promise<CopyUpdate> {
+    const [branches, habits] = await Promise.all([listBranches(git, repo), habitsIn(repo)])
     const main = defaultBranch(branches)
     if (!main) throw noCommitsIn(repo)
     const standIns = standInsOf(id, machine)
@@ -110,8 +136,6 @@ export function createLending({
         : wanted.has(branch) && !own.has(branch)
       if (isWanted && !target) refs[`refs/${isRemote ? 'remotes' : 'heads'}/${branch}`] = commit
     }
-    const textsIn = (folder: string, names: string[]) =>
-      names.map((file) => [file, readTextFile(join(folder, file))] as const)
     const { path: _path, includes: _includes, fetch: _fetch, ...settings } = repoConfig(config, repo) ?? {}
     return {
       name,
@@ -120,11 +144,8 @@ export function createLending({
         branches.flatMap((each) => (each.isRemote && each.target ? [[each.name, each.target]] : [])),
       ),
       checkout: { branch: main.isRemote ? null : main.name, commit: main.commit },
-      gitFiles: Object.fromEntries(textsIn(repositoryAt(repo) ?? repo, GIT_FILES)),
-      gitConfig: Object.fromEntries(
-        Array.from(identity.stdout.toString().matchAll(/^(\S+) (.*)$/gm), ([, key, value]) => [key, value]),
-      ),
-      ownFiles: Object.fromEntries(textsIn(worktrees.usersCheckoutOf(repo) ?? repo, OWN_FILES)),
+      ...habits,
+      ownFiles: textsIn(worktrees.usersCheckoutOf(repo) ?? repo, OWN_FILES),
       settings,
       approved: setup.commands.approvedIn(repo),
     }

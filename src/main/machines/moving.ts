@@ -11,6 +11,7 @@ import { newId } from '../platform/ids'
 import type { Platform } from '../platform/platform'
 import type { PullRequests } from '../review/pull-requests/pull-requests'
 import { widthOf } from '../sessions/create/delegation'
+import type { Snapshot } from '../worktrees/snapshot'
 import type { Errand, Errands } from './errands'
 import type { Hub } from './hub'
 import { commit, id as anId } from './reported'
@@ -23,6 +24,7 @@ const fromAnotherMachine = z.object({
   belongings: anId,
   absent: z.array(z.string()),
   links: z.record(z.string(), z.string()),
+  marks: z.object({ assumedUnchanged: z.array(z.string()), skipped: z.array(z.string()) }),
   head: commit,
   conversation: z.object({ id: z.string().regex(/^\w[\w-]*$/), transcript: maybe }).nullable(),
   opening: maybe,
@@ -92,7 +94,7 @@ export function sessionMover(
     to: string | null,
     luggage: Luggage,
     id: string,
-  ): Promise<void> {
+  ): Promise<Snapshot> {
     const { name, agent, model, effort, dir, task, worktreeId } = original
     // A machine says what it likes of its sessions, so it cannot get one started elsewhere that does not ask.
     const isGranted = !original.machine || widthOf(original.permissions) <= widthOf(elsewhere.grantedTo(original.id))
@@ -112,6 +114,7 @@ export function sessionMover(
         await transfers.send(peers.get(to), transfer)
       await starting.startInPlanned(to, project, { ...guest, name }, { isNewBranch: false, caller: USER })
     }
+    return snapshot
   }
 
   /** Resolves once its set-up is done and its agent has opened the conversation. */
@@ -179,8 +182,11 @@ export function sessionMover(
       const luggage = await transfers
         .using(async (own) => {
           const collected = await collect(everywhere.get(original.id), own)
-          await startCopy(original, project, to, collected, id)
+          const taken = await startCopy(original, project, to, collected, id)
           await hasStarted(id, to)
+          const { snapshot } = await surveys.take(original.worktreeId)
+          if (snapshot.head !== taken.head || snapshot.tree !== taken.tree)
+            throw new SennitError('conflict', 'Its files changed while they were on their way.')
           return collected
         })
         .catch(async (error: unknown) => {
@@ -194,6 +200,9 @@ export function sessionMover(
       const warnings = [
         ...leftOutSentences(luggage.leftOut),
         ...(luggage.hadArgs && !luggage.inner.args ? [ARGS_LEFT_OUT] : []),
+        ...(copy.branch === original.branch
+          ? []
+          : [`Its branch is now ${copy.branch}, as ${original.branch} holds other work there.`]),
         ...(widthOf(copy.permissions) < widthOf(original.permissions) ? [narrowed(original)] : []),
         ...(await undo.succeeded(succession(original, copy))),
       ]

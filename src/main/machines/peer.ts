@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events'
-import { contract, type OperationName, type Output } from '../../shared/contract'
+import { onlyLooks, type OperationName, type Output } from '../../shared/contract'
 import type { News, Pulse } from '../../shared/contract/peers'
 import type { EngineClient } from '../../shared/engine-client'
 import { hasCode, SennitError } from '../../shared/errors'
@@ -20,8 +20,7 @@ const PATIENCE_MS = 45_000
 
 /** Doing one of these twice does no harm, or it carries a key of its own. */
 const NEEDS_NO_KEY = /^(peer\.|guest\.(write|read|tips|snapshot|report|agent|update)$)/
-const isCommand = (name: OperationName) =>
-  !['read', 'inspect'].includes(contract[name].need) && !NEEDS_NO_KEY.test(name)
+const isCommand = (name: OperationName) => !onlyLooks(name) && !NEEDS_NO_KEY.test(name)
 
 interface Connection {
   client: EngineClient

@@ -148,14 +148,6 @@ export function createStarting(
       })
     if (place.kind === 'new-worktree') await lending.refuseUnlendable(repo)
     const project = projects.add(repo)
-    if (caller.via && !lending.isLent(machine, project.id))
-      throw new SennitError(
-        'forbidden',
-        `${project.name} has never been on ${machine}, and an agent on ${caller.via} cannot send it there.`,
-        {
-          hint: 'Ask the user to start a session of it there.',
-        },
-      )
     if (!worktrees.at(repo)) await worktrees.refresh(project)
     return sessions.createElsewhere(
       { machine, repo, place },
@@ -222,6 +214,14 @@ export function createStarting(
     )
   }
 
+  /** A machine must not come by a project's history and its copied secrets just by asking for them. */
+  function refuseUnlent(repo: string, from: string, to: string): void {
+    if (placeOfRepo(repo) || [from, to].some((machine) => lending.isLent(machine, projects.at(repo)?.id ?? ''))) return
+    throw new SennitError('forbidden', `An agent on ${from} cannot send ${repo} to ${to}, which has never had it.`, {
+      hint: 'Ask the user to start a session of it there.',
+    })
+  }
+
   /** Resolves to undefined if the session is for this machine. */
   async function startIfElsewhere(
     place: Place,
@@ -229,6 +229,7 @@ export function createStarting(
     caller: Caller,
   ): Promise<StartedSession | undefined> {
     const machine = await machineFor(place, asked)
+    if (machine && caller.via && place.kind === 'new-worktree') refuseUnlent(place.repo, caller.via, machine)
     const parent =
       caller.kind === 'agent' ? worktrees.byId(elsewhere.byId(caller.session)?.worktreeId ?? '') : undefined
     // A child starts on its parent's commits.

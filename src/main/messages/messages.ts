@@ -8,7 +8,6 @@ import { writeInBackground } from '../platform/disk-full'
 import { createLifetime } from '../platform/lifetime'
 import { logFailure } from '../platform/log'
 import type { Platform } from '../platform/platform'
-import { rememberedByKey } from '../platform/remembered'
 import { takenOnce } from '../platform/taken-once'
 import type { Elsewhere } from '../sessions/elsewhere'
 import type { Sessions } from '../sessions/sessions'
@@ -70,8 +69,6 @@ export function createMessages(needs: Needs) {
   const lifetime = createLifetime()
   const table = messageTable(db, (ids) => events.emitLocal('messages:erased', ids))
   const taken = takenOnce<true>(db, KEPT_MS)
-  /** By session that has moved, its copy. A message for it may have been waiting on a machine that was away. */
-  const movedTo = rememberedByKey<Recipient>(db, 'moved-to')
   const outbox = createOutbox(needs, (id, { to }) => to && markHandedOver(to.id, id), lifetime)
   const inGroup = groupCommit(db)
   const arrivals = new EventEmitter().setMaxListeners(0)
@@ -106,13 +103,9 @@ export function createMessages(needs: Needs) {
     return peers.linked.has(HUB) ? HUB : undefined
   }
 
-  function latestOf(to: Recipient): Recipient {
-    const copy = movedTo.get(to.id)
-    return copy ? latestOf(copy) : to
-  }
-
   function store(given: Copy) {
-    const copy = { ...given, to: given.to && latestOf(given.to) }
+    // It may have been waiting on a machine that was away while its reader moved.
+    const copy = { ...given, to: given.to && elsewhere.latestOf(given.to) }
     const [id, machine] = [table.add(rowOf(copy)), machineFor(copy)]
     const { message, to, topic } = copy
     const { from, fromId, body, replyTo = null, quiet = false } = message
@@ -192,7 +185,7 @@ export function createMessages(needs: Needs) {
   // An original that is restored from the trash gets its own messages again.
   events
     .including(() => true)
-    .on((event) => event.type === 'session:created' && movedTo.delete(event.session.id), lifetime)
+    .on((event) => event.type === 'session:created' && elsewhere.noteMoved(event.session.id, null), lifetime)
   events.onLocal('notice:user', (text) => notify('user', text), lifetime)
 
   return lifetime.of({
@@ -213,7 +206,7 @@ export function createMessages(needs: Needs) {
 
     /** Gives what a session has not taken in, and its subscriptions, to its copy on another machine. */
     async handOver(original: string, copy: Recipient): Promise<void> {
-      movedTo.set(original, { id: copy.id, name: copy.name })
+      elsewhere.noteMoved(original, copy)
       if (!peers.linked.has(HUB)) table.copySubscriptions(original, copy.id)
       while (sessions.byId(original) && table.countQueued(original) > 0) {
         await post(() => {

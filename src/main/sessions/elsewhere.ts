@@ -24,6 +24,8 @@ interface Card extends Partial<Pick<Session, 'landing' | 'task'>> {
   granted?: Session['permissions']
 }
 
+type Named = Pick<Session, 'id' | 'name'>
+
 export type Elsewhere = ReturnType<typeof createElsewhere>
 
 /** What is known of the sessions, worktrees and projects of other machines. `machines` keeps it current. */
@@ -33,6 +35,8 @@ export function createElsewhere({ db, events }: Pick<Platform, 'db' | 'events'>)
   const cards = new Map(savedCards.entries())
   /** By machine, since when it has been out of reach. */
   const staleSince = new Map<string, string>()
+  /** By session that has moved, its copy. */
+  const movedTo = rememberedByKey<Named>(db, 'moved-to')
   const toldBy = table.where('machine = ?')
 
   function shown({ id, machine, session }: Pick<Row, 'id' | 'machine' | 'session'>): Session {
@@ -62,6 +66,11 @@ export function createElsewhere({ db, events }: Pick<Platform, 'db' | 'events'>)
     if (row && !isDeepStrictEqual(before, shown(row))) announce('updated', row)
   })
 
+  function latestOf(session: Named): Named {
+    const copy = movedTo.get(session.id)
+    return copy ? latestOf(copy) : session
+  }
+
   const where = (condition: string) => {
     const select = table.where(condition)
     return (value: string) => select(value).map(shown)
@@ -79,6 +88,11 @@ export function createElsewhere({ db, events }: Pick<Platform, 'db' | 'events'>)
     idsToldBy: (machine: string) => toldBy(machine).map(({ id }) => id),
     tellerOf: (id: string) => table.get(id)?.machine,
     fullReplyOf: (id: string) => table.get(id)?.fullReply ?? table.get(id)?.session.lastReply ?? null,
+
+    /** The session itself, or the copy that has taken its place. */
+    latestOf,
+    noteMoved: (original: string, copy: Named | null) =>
+      copy ? movedTo.set(original, { id: copy.id, name: copy.name }) : movedTo.delete(original),
 
     /** A session that is about to be made can be given its card beforehand. */
     setCard,

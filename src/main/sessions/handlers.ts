@@ -69,8 +69,9 @@ export function sessionHandlers(needs: Needs) {
     'guest.start': async ({ guest }, { caller }) => asFirstStarted(await startGuest(guest, caller)),
     'guest.pack': ({ session }) => pack(needs, session),
     async 'guest.stay'({ session, resume }, { caller }) {
-      launcher.noteStaying(session)
-      if (resume && store.byId(session)) await launcher.resume(session, caller)
+      if (!store.byId(session)) return null
+      if (resume) await launcher.resume(session, caller)
+      else launcher.noteMoving(session, false)
       return null
     },
     'session.create': async (input, { subject, caller }) =>
@@ -144,6 +145,7 @@ export function sessionHandlers(needs: Needs) {
       const arrivals = () => {
         const arrived = ids
           .map(store.get)
+          .filter(({ isMoving }) => !isMoving)
           .filter((each) =>
             status ? each.status === status : each.status !== 'running' && !publicPart(each).pausedUntil,
           )

@@ -40,11 +40,13 @@ export function subjectFinders({ config, everywhere, elsewhere, projects, worktr
 
   /** By its id, its name, `api@box` or `box:/path`. A folder or a project of this machine comes first. */
   function foreignProject(reference: string): Project | undefined {
-    const wanted = reference.toLowerCase()
+    const [wanted, place] = [reference.toLowerCase(), placeOfRepo(reference)]
     if (isAbsolute(expandHome(reference))) return undefined
     const found = elsewhere.projects.all().find(({ id, path, name, machine }) => {
       const names = [`${name}@${machine}`, name].map((each) => each.toLowerCase())
-      return reference === id || reference === path || names.includes(wanted)
+      // That machine's home folder is not known here.
+      const isAtHome = place?.path.startsWith('~/') && place.machine === machine && path.endsWith(place.path.slice(1))
+      return reference === id || reference === path || isAtHome || names.includes(wanted)
     })
     return found && !projects.all().some(({ id, name }) => id === reference || name.toLowerCase() === wanted)
       ? found

@@ -76,6 +76,15 @@ async function copyFiles(git: Git, pair: Pair, head: string, listing: Listing): 
   return [...listing.leftOut.filter(({ why }) => why !== 'nested'), ...leftOut]
 }
 
+/** Marked files keep their mark, so that the new checkout does not commit them either. */
+export async function markAsInSource(git: Git, path: string, marks: Pick<Listing, 'assumedUnchanged' | 'skipped'>) {
+  const known = new Set(await git.fields(path, ['ls-files', '-z']))
+  const ofKnown = (files: string[]) => files.filter((file) => known.has(file))
+  await updateIndex(git, path, '--assume-unchanged', ofKnown(marks.assumedUnchanged))
+  await updateIndex(git, path, '--skip-worktree', ofKnown(marks.skipped))
+  await git.run(path, ['update-index', '-q', '--refresh'])
+}
+
 /** Gives a fresh checkout of the source's HEAD all that the source has not committed, and resolves to what it could not. */
 export async function carry(plainGit: Git, pair: Pair, { head, staged }: ForkStart): Promise<LeftOut[]> {
   const { source, path } = pair
@@ -97,11 +106,6 @@ export async function carry(plainGit: Git, pair: Pair, { head, staged }: ForkSta
     leftOut.push(...leftOutUnder(submodule.folder, await carry(plainGit, inner, start)))
   }
   if (submodules.length > 0) await stageAsInSource()
-  // Marked files keep their mark, so that the fork does not commit them either.
-  const known = new Set(await git.fields(path, ['ls-files', '-z']))
-  const inFork = (files: string[]) => files.filter((file) => known.has(file))
-  await updateIndex(git, path, '--assume-unchanged', inFork(listing.assumedUnchanged))
-  await updateIndex(git, path, '--skip-worktree', inFork(listing.skipped))
-  await git.run(path, ['update-index', '-q', '--refresh'])
+  await markAsInSource(git, path, listing)
   return leftOut
 }

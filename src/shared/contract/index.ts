@@ -77,3 +77,5 @@ export type Item<Name extends OperationName> = Required<NonNullable<Contract[Nam
 export function isOperation(name: string): name is OperationName {
   return Object.hasOwn(contract, name)
 }
+
+export const onlyLooks = (name: OperationName) => ['read', 'inspect'].includes(contract[name].need)

@@ -42,6 +42,8 @@ export interface CopyUpdate {
   checkout: { branch: string | null; commit: string }
   /** By name, files of the git folder, such as `info/exclude`. */
   gitFiles: Record<string, string | null>
+  /** By name, the hooks that a commit has to pass. */
+  hooks: Record<string, string | null>
   gitConfig: Record<string, string>
   /** By name, the text of the main checkout's settings files, which need not be committed. */
   ownFiles: Record<string, string | null>
@@ -68,6 +70,8 @@ export interface Luggage {
   belongings: string
   absent: string[]
   links: Record<string, string>
+  /** The tracked files that git is told to overlook. */
+  marks: { assumedUnchanged: string[]; skipped: string[] }
   head: string
   leftOut: LeftOut[]
   conversation: { id: string; transcript: string | null } | null

@@ -42,7 +42,7 @@ interface Holder {
 }
 
 /** While this holds, a second agent must not be started on the session's task. */
-export const isAtWork = (session: Session) => isUnderWay(session) || isLanding(session)
+export const isAtWork = (session: Session) => isUnderWay(session) || isLanding(session) || session.isMoving === true
 
 const startingId = (name: string) => `starting ${name}`
 

@@ -1,4 +1,4 @@
-import { contract, type Input, type OperationName, type Output } from '../../../shared/contract'
+import { contract, onlyLooks, type Input, type OperationName, type Output } from '../../../shared/contract'
 import { explain, hasCode, SennitError } from '../../../shared/errors'
 import { HUB, LOCAL, placeOfRepo } from '../../../shared/machine'
 import { ownerOfTerminal, type Worktree } from '../../../shared/project'
@@ -33,6 +33,14 @@ interface Parts {
 
 const isWorktree = (subject: Subject): subject is Worktree =>
   typeof subject === 'object' && subject !== null && 'conflicts' in subject
+
+function refuseMoving(sessions: Session[]): void {
+  const moving = sessions.find(({ isMoving }) => isMoving)
+  if (moving)
+    throw new SennitError('conflict', `${moving.name} is being moved to another machine.`, {
+      hint: 'Try again once it is there.',
+    })
+}
 
 /** Sends each call to the engine that has its subject, so that no client needs to know of machines. */
 export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwardPorts }: Parts) {
@@ -147,6 +155,28 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
     }
   }
 
+  function wait(call: Routed<'session.wait'>): Promise<Session[]> {
+    const done = new AbortController()
+    const by = call.context.caller.session
+    const waits = split(call, AbortSignal.any([call.context.signal, done.signal])).map(({ some, outcome }) => {
+      const ids = some.flatMap(({ id, machine }) => (machine ? id : []))
+      if (by && ids.length > 0)
+        events.emitLocal('sessions:awaited', { by, ids, status: call.input.status, ended: outcome.catch(() => []) })
+      return outcome
+    })
+    return (call.input.any ? Promise.race(waits) : Promise.all(waits).then((all) => all.flat())).finally(() =>
+      done.abort(),
+    )
+  }
+
+  /** The original of a move never arrives, and in the end is gone. */
+  const waitThroughMoves = (call: Routed<'session.wait'>): Promise<Session[]> =>
+    wait(call).catch((error: unknown) => {
+      const ids = call.subject.map((session) => elsewhere.latestOf(session).id)
+      if (!hasCode(error, 'not-found') || call.subject.every(({ id }) => ids.includes(id))) throw error
+      return waitThroughMoves({ ...call, subject: ids.map(everywhere.get) })
+    })
+
   const onBoth: Routes = {
     async 'session.list'({ input: { repo, status }, context: { caller }, here }) {
       if (hasHub() && !caller.session) return here()
@@ -157,19 +187,7 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
     // This way a session can be looked at while its machine is out of reach.
     'session.get': ({ here }) => here(),
 
-    async 'session.wait'(call) {
-      const done = new AbortController()
-      const by = call.context.caller.session
-      const waits = split(call, AbortSignal.any([call.context.signal, done.signal])).map(({ some, outcome }) => {
-        const ids = some.flatMap(({ id, machine }) => (machine ? id : []))
-        if (by && ids.length > 0)
-          events.emitLocal('sessions:awaited', { by, ids, status: call.input.status, ended: outcome.catch(() => []) })
-        return outcome
-      })
-      return (call.input.any ? Promise.race(waits) : Promise.all(waits).then((all) => all.flat())).finally(() =>
-        done.abort(),
-      )
-    },
+    'session.wait': waitThroughMoves,
 
     async 'session.clear'(call) {
       // What a pull request needs is the hub's to show, and so to dismiss.
@@ -375,6 +393,8 @@ export function createRouter(needs: RouterNeeds, { hub, replica, starting, forwa
       // What the hub sends has been routed already.
       if (context.caller.via === HUB || (peers.linked.size === 0 && !('on' in input) && name !== 'project.add'))
         return call.here()
+      // On another machine, a person can still free a session whose hub has gone for good.
+      if (!hasHub() && !onlyLooks(name)) refuseMoving(sessionsIn(call.subject))
       const special = (hasHub() ? onMachine : onHub)[name]
       return special ? Reflect.apply(special, undefined, [call]) : bySubject(call)
     },

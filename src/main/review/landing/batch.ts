@@ -10,6 +10,7 @@ import { endMarked } from '../../platform/run-to-end'
 import type { Sessions } from '../../sessions/sessions'
 import type { Bases } from '../../worktrees/bases/bases'
 import { treeOf } from '../../worktrees/branches'
+import type { Projects } from '../../worktrees/projects'
 import type { Setup } from '../../worktrees/setup/setup'
 import type { Surveys } from '../../worktrees/watch/surveys'
 import type { Worktrees } from '../../worktrees/worktrees'
@@ -24,6 +25,7 @@ import { leftOutOf, mergeInOrder, type Member, type Trial } from './trial'
 import { showProgress, type UnderWay } from './under-way'
 
 interface BatchDependencies extends Pick<Platform, 'git' | 'environment' | 'peers'> {
+  projects: Projects
   worktrees: Worktrees
   surveys: Surveys
   bases: Bases

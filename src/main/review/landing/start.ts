@@ -6,11 +6,12 @@ import type { Base } from '../../worktrees/bases/base'
 import type { Bases } from '../../worktrees/bases/bases'
 import { trialMerge } from '../../worktrees/merging'
 import { refusalOf } from '../../worktrees/setup/commands'
+import type { Projects } from '../../worktrees/projects'
 import type { Setup } from '../../worktrees/setup/setup'
 import { hostOf, refuseStrangersCode, type HostDependencies } from './hosts'
 import type { BaseMove } from './move-base'
 
-export type StartDependencies = HostDependencies & { git: Git; bases: Bases; setup: Setup }
+export type StartDependencies = HostDependencies & { git: Git; bases: Bases; setup: Setup; projects: Projects }
 
 /** A local branch of a repository. */
 export interface Target {
@@ -113,6 +114,10 @@ export async function startOf(
       },
     )
   }
+  if (!host && dependencies.projects.at(repo)?.isCopy)
+    throw new SennitError('conflict', `${repo} is only a copy of a project, which its hub no longer lends to it.`, {
+      hint: 'Add this machine to that hub again, under the name that it had.',
+    })
   if (host) refuseStrangersCode(host.worktree)
   const { commit, upstream, source, check, obstacle } = await checkOf(dependencies, repo, base)
   if (obstacle) throw refusalOf(obstacle, { repo, branch: source })

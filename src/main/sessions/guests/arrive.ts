@@ -2,9 +2,11 @@ import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { GuestSession } from '../../../shared/contract/peers'
 import { SennitError } from '../../../shared/errors'
+import type { Project } from '../../../shared/project'
 import type { Caller } from '../../platform/handlers'
-import { commitOf, isAncestor } from '../../worktrees/branches'
+import { isAncestor, listBranches } from '../../worktrees/branches'
 import { listWorktrees } from '../../worktrees/listing'
+import { areNested, setAside } from '../../worktrees/set-aside'
 import type { SessionCreator } from '../create/create'
 import type { createWriteRights } from '../create/delegation'
 import type { CreateRequest } from '../create/request'
@@ -24,22 +26,28 @@ export type ArrivalNeeds = LuggageNeeds &
 export function guestStarter(needs: ArrivalNeeds) {
   const { git, paths, projects, worktrees, creator, subjects, documents } = needs
 
-  /** A branch of this name may be left from earlier work here. It is used if nothing on it would be lost. */
-  async function mayUse(repo: string, branch: string, commit: string): Promise<boolean> {
-    const tip = await commitOf(git, repo, `refs/heads/${branch}`)
-    if (!tip) return true
-    const isCheckedOut = (await listWorktrees(git, repo)).some((each) => each.branch === branch)
-    if (isCheckedOut || !(await isAncestor(git, repo, tip, commit))) return false
-    await git(repo, ['update-ref', `refs/heads/${branch}`, commit, tip])
+  /** Branches may be left from earlier work here. Nothing on them is lost, and in a copy the hub's name prevails. */
+  async function mayUse({ path: repo, isCopy }: Project, branch: string, commit: string): Promise<boolean> {
+    const branches = await listBranches(git, repo)
+    const inTheWay = branches.filter(({ name, isRemote }) => !isRemote && (name === branch || areNested(name, branch)))
+    const [first] = inTheWay
+    if (!first) return true
+    const checkedOut = new Set((await listWorktrees(git, repo)).map((each) => each.branch))
+    if (inTheWay.some(({ name }) => checkedOut.has(name))) return false
+    if (first.name === branch && (await isAncestor(git, repo, first.commit, commit)))
+      await git(repo, ['update-ref', `refs/heads/${branch}`, commit, first.commit])
+    else if (isCopy) await setAside(git, repo, inTheWay)
+    else return false
     return true
   }
 
   return async function start(guest: GuestSession, caller: Caller): Promise<SessionRecord> {
     const { projectId, worktree, luggage } = guest
     const request: CreateRequest = { ...guest.request, repo: projectId }
-    const repo = projects.get(projectId)?.path
-    if (!repo)
+    const project = projects.get(projectId)
+    if (!project)
       throw new SennitError('not-found', 'The copy of the project is gone from its machine.', { hint: 'Try again.' })
+    const repo = project.path
     if (!worktree) {
       const place = await subjects.place(request, caller)
       if (caller.kind === 'agent' && place.kind === 'existing-worktree')
@@ -47,7 +55,7 @@ export function guestStarter(needs: ArrivalNeeds) {
       return creator.createIn(await creator.planPlace(place, request, caller), request, caller)
     }
     const { branch, commit, onBase, ...wishes } = worktree
-    const named = { name: branch, branch: (await mayUse(repo, branch, commit)) ? branch : undefined }
+    const named = { name: branch, branch: (await mayUse(project, branch, commit)) ? branch : undefined }
     const makeWorktree = () => worktrees.make(repo, { ...wishes, ...named, starts: [{ commit, onBase }] })
     if (!luggage) return creator.createIn({ repo, make: makeWorktree }, request, caller)
 

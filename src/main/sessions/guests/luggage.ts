@@ -6,11 +6,12 @@ import { SennitError } from '../../../shared/errors'
 import { isUnderWay } from '../../../shared/session'
 import { PACKED_CONVERSATION } from '../../agents/carrying'
 import { archive, extract } from '../../platform/archives'
+import { onDisk } from '../../platform/file-names'
 import { gitWith, type Git } from '../../platform/git'
 import { newId } from '../../platform/ids'
 import { isInside, realPathOf } from '../../platform/inside'
 import { privateFolder } from '../../platform/paths'
-import { forkStartOf } from '../../worktrees/carry'
+import { forkStartOf, markAsInSource } from '../../worktrees/carry'
 import { findOnDisk, listFiles } from '../../worktrees/checkout-files'
 import { withUsersFilters } from '../../worktrees/filters'
 import { copyRules, selectedIgnored } from '../../worktrees/setup/copy-ignored'
@@ -41,7 +42,8 @@ async function packFiles({ git, setup }: LuggageNeeds, { repo, worktreePath: pat
   ])
   const { untracked, assumedUnchanged, skipped } = listing
   const found = await findOnDisk(path, new Set([...changed, ...untracked, ...assumedUnchanged, ...skipped, ...copied]))
-  const isLink = (name: string) => lstatSync(join(path, name)).isSymbolicLink()
+  const [gone, sparse] = [new Set(found.absent), new Set(skipped)]
+  const isLink = (name: string) => lstatSync(onDisk(path, name)).isSymbolicLink()
   // A link may lead anywhere, which an archive refuses.
   const links = found.present.filter(isLink).map((name) => [name, readlinkSync(join(path, name))])
   return {
@@ -51,7 +53,8 @@ async function packFiles({ git, setup }: LuggageNeeds, { repo, worktreePath: pat
       found.present.filter((name) => !isLink(name)),
     ),
     links: Object.fromEntries(links),
-    absent: found.absent.filter((name) => !skipped.includes(name)),
+    marks: { assumedUnchanged, skipped: skipped.filter((name) => !gone.has(name)) },
+    absent: found.absent.filter((name) => !sparse.has(name)),
     leftOut: [...listing.leftOut, ...found.leftOut],
   }
 }
@@ -63,7 +66,7 @@ export async function pack(needs: LuggageNeeds & { launcher: Launcher }, id: str
   const { worktreePath, worktreeId } = before
   if (!(await forkStartOf(git, worktreePath)).staged)
     throw new SennitError('conflict', `${before.name} has unresolved conflicts.`, { hint: 'Resolve them first.' })
-  launcher.noteLeaving(id)
+  launcher.noteMoving(id, true)
   await launcher.stop(id)
   const session = store.get(id)
   const { agent } = agents.named(session.agent)
@@ -73,7 +76,8 @@ export async function pack(needs: LuggageNeeds & { launcher: Launcher }, id: str
 
   await transfers.using(async (temporary) => {
     const folder = privateFolder(transfers.pathOf(temporary()))
-    await git(worktreePath, ['diff-index', '--cached', '--binary', `--output=${join(folder, STAGED)}`, 'HEAD', '--'])
+    const asPatch = ['--binary', '--ita-invisible-in-index', `--output=${join(folder, STAGED)}`]
+    await git(worktreePath, ['diff-index', '--cached', ...asPatch, 'HEAD', '--'])
     if (existsSync(attachmentsFolder(paths, id)))
       await cp(attachmentsFolder(paths, id), join(folder, ATTACHMENTS), { recursive: true })
     if (conversation) {
@@ -106,7 +110,13 @@ export async function pack(needs: LuggageNeeds & { launcher: Launcher }, id: str
 const isWorkingFile = (name: string) => !name.split('/').some((step) => /^(\.\.|\.git)$/i.test(step))
 
 /** Gives a fresh checkout the files and the index of the original. */
-async function unpackFiles(git: Git, { absent, links }: Luggage, path: string, files: string | null, patch: string) {
+async function unpackFiles(
+  git: Git,
+  { absent, links, marks }: Luggage,
+  path: string,
+  files: string | null,
+  patch: string,
+) {
   function placeOf(name: string): string {
     const place = join(path, name)
     if (isWorkingFile(name) && isInside(realPathOf(dirname(place)), path)) return place
@@ -121,7 +131,7 @@ async function unpackFiles(git: Git, { absent, links }: Luggage, path: string, f
     await rm(placeOf(name), { recursive: true, force: true })
     await symlink(target, placeOf(name))
   }
-  await (await withUsersFilters(git, path)).run(path, ['update-index', '-q', '--refresh'])
+  await markAsInSource(await withUsersFilters(git, path), path, marks)
 }
 
 /** Fills the worktree of a copy, and resolves to the conversation that it is to start from. */

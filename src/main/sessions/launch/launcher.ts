@@ -57,8 +57,6 @@ export function createLauncher(needs: Needs) {
 
   /** Sessions that still read as stopped, but are about to run. */
   const resuming = new Set<string>()
-  /** Sessions that are being copied to another machine. What they did here now would be left behind. */
-  const leaving = new Set<string>()
   const failedStarts = mendFailedStarts({ ...needs, startAgain })
 
   function refuseIfCheckoutTaken(session: SessionRecord): void {
@@ -144,12 +142,18 @@ export function createLauncher(needs: Needs) {
     }).catch(logFailure('Starting an agent again'))
   }
 
+  /** What a session did while it is being moved would be left behind, so no message starts it. Resuming ends that. */
+  function noteMoving(id: string, isMoving: boolean): void {
+    if ((store.get(id).isMoving ?? false) !== isMoving)
+      store.update(id, (session) => ({ ...session, isMoving: isMoving || undefined }))
+  }
+
   /** A `change` is saved only together with the start, so a refusal leaves the session as it was. */
   async function launch(id: string, caller?: Caller, change?: Change): Promise<SessionRecord> {
     const changed = change ?? ((same) => same)
     const session = changed(store.get(id))
     if (session.inner.run) return session
-    if (leaving.has(id)) throw new SennitError('conflict', `${session.name} is being moved to another machine.`)
+    if (session.isMoving) throw new SennitError('conflict', `${session.name} is being moved to another machine.`)
     if (!existsSync(session.worktreePath)) {
       throw new SennitError('not-found', `The worktree of ${session.name} is missing: ${session.worktreePath}.`, {
         hint: `Put the folder back, or check its branch out again with \`sennit worktree repair ${session.name}\`.`,
@@ -232,9 +236,7 @@ export function createLauncher(needs: Needs) {
       await restart(id, (session) => (isWanted(session) ? (current) => withPrompt(current, text) : null))
     },
 
-    /** Keeps a message from starting the session again. Resuming it ends that. */
-    noteLeaving: (id: string) => void leaving.add(id),
-    noteStaying: (id: string) => void leaving.delete(id),
+    noteMoving,
     followSetup,
     showFailedStart,
     startsAgain: failedStarts.startsAgain,
@@ -252,7 +254,7 @@ export function createLauncher(needs: Needs) {
     async resume(id: string, caller: Caller): Promise<SessionRecord> {
       const { worktreeId, worktreePath } = store.get(id)
       refuseIfCheckoutTaken(store.get(id))
-      leaving.delete(id)
+      noteMoving(id, false)
       resuming.add(id)
       try {
         // An agent may have changed the code since a person last agreed to set it up.

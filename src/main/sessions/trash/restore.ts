@@ -29,6 +29,7 @@ export function createRestorer({ db, store, projects, worktrees, entries }: Need
     store.add({
       ...session,
       name: isTaken(session.name) ? freshName(startOf(session.name, MAX_STEM_LENGTH), isTaken) : session.name,
+      isMoving: undefined,
       parent: lineage.nearestAbove(session.id),
       projectId: worktree.projectId,
       worktreeId: worktree.id,
