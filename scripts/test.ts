@@ -8,15 +8,28 @@ interface Tally {
   passed: number
   failed: number
   skipped: number
+  /** The failures that the last lines of the output would not show. */
+  failures?: string[]
 }
 
 const REPORT = resolve(`.cache/test-report-${process.pid}.json`)
 const inCi = process.env.CI === 'true'
 const selection = process.argv.slice(2)
 
+const assertion = z.object({ title: z.string(), failureMessages: z.array(z.string()).nullish() })
 const vitestReport = z
-  .object({ numTotalTests: z.number(), numPassedTests: z.number(), numFailedTests: z.number() })
-  .transform(({ numTotalTests: total, numPassedTests: passed, numFailedTests: failed }) => ({
+  .object({
+    numTotalTests: z.number(),
+    numPassedTests: z.number(),
+    numFailedTests: z.number(),
+    testResults: z.array(z.object({ name: z.string(), assertionResults: z.array(assertion) })),
+  })
+  .transform(({ numTotalTests: total, numPassedTests: passed, numFailedTests: failed, testResults }) => ({
+    failures: testResults.flatMap(({ name, assertionResults }) =>
+      assertionResults.flatMap(({ title, failureMessages }) =>
+        (failureMessages ?? []).map((message) => `Failed: ${name} > ${title}\n${message.slice(0, 1500)}`),
+      ),
+    ),
     passed,
     failed,
     skipped: total - passed - failed,
@@ -58,6 +71,7 @@ function runTests(): boolean {
   const skippedInCi = inCi && (missing.length > 0 || skipped > 0)
   const nothingMatched = passed + failed + skipped === 0
 
+  for (const failure of tallies.flatMap(({ failures = [] }) => failures)) console.log(failure)
   for (const { tests, fix } of missing) console.log(`Skipped ${tests}. ${fix}`)
   if (skippedInCi) console.log('In CI a skip is a failure.')
   if (nothingMatched) console.log(`No test file matches ${selection.join(' ')}.`)

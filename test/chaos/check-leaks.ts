@@ -28,7 +28,9 @@ export const LEAK_CHECKS = {
       .filter(({ role }) => !['window', 'page', 'chromium', 'screen'].includes(role))
       .map(({ role, session, pid }) => (role === 'agent' ? `agent ${pid}` : role) + (session ? ` of ${session}` : ''))
     const expected = sessions.flatMap(({ name, pid }) => [`agent ${pid} of ${name}`, `server of ${name}`])
-    return differences('Processes', found, ['engine', 'host', ...expected])
+    // The engine has one helper for a while after it has run git.
+    const helper = found.includes('helper') ? ['helper'] : []
+    return differences('Processes', found, ['engine', 'host', ...helper, ...expected])
   },
 
   descriptors: ({ sennit }, sessions) =>

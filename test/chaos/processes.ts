@@ -4,6 +4,7 @@ import { isOutOfSight } from '../../src/main/platform/system/process-table'
 const ROLES = {
   engine: /\/engine\.cjs/,
   host: /\/pty-host\.cjs/,
+  helper: /\/git-worker\.cjs/,
   page: /electron.*--type=renderer/,
   chromium: /electron.*--type=/,
   window: /electron.*entry\.cjs/,

@@ -1,19 +1,20 @@
-// oxlint-disable unicorn/require-post-message-target-origin -- a worker has no origin
-import { parentPort } from 'node:worker_threads'
 import { SennitError } from '../../shared/errors'
+import type { Outcome, Reply, Request } from './git-helper'
 import { runGit } from './git-process'
-import type { Reply, Request } from './git-thread'
 
-/** An error loses its class and its code on the way between threads, so it travels as plain fields. */
-function failure(error: Error & { code?: string }): Reply {
+/** An error loses its class and its code on the way between processes, so it travels as plain fields. */
+function failure(error: Error & { code?: string }): Outcome {
   const { message } = error
   if (error instanceof SennitError) return { expected: { message, code: error.code, hint: error.hint } }
   return { unexpected: { message, code: error.code } }
 }
 
-parentPort?.on('message', ({ call, replyTo }: Request) => {
+const reply = (message: Reply) => process.send?.(message, () => null)
+
+process.on('message', ({ id, call }: Request) => {
   void runGit(...call)
     .catch(failure)
-    .then((reply) => replyTo.postMessage(reply))
+    .then((outcome) => reply({ id, outcome }))
 })
-parentPort?.postMessage('ready')
+process.on('disconnect', () => process.exit())
+reply('ready')

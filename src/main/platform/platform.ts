@@ -6,7 +6,7 @@ import { isDiskFull } from './disk-full'
 import { createEnvironment, type Environment } from './environment'
 import { createEvents, type Events } from './events'
 import { createGit, type Git } from './git'
-import { gitInThread } from './git-thread'
+import { gitInHelper } from './git-helper'
 import type { Installation } from './installation'
 import { createLifetime, type Lifetime } from './lifetime'
 import type { Paths } from './paths'
@@ -60,7 +60,7 @@ export function createPlatform(
   keepEventNumbersUnique(events, join(paths.home, 'last-event'), lifetime)
   const environment = createEnvironment(paths, lifetime)
   const config = createConfig({ paths, db, events }, configChecks, lifetime)
-  const git = createGit(environment, gitInThread(join(dirname(installation.engine), 'git-worker.cjs'), lifetime))
+  const git = createGit(environment, gitInHelper(join(dirname(installation.engine), 'git-worker.cjs'), lifetime))
   return lifetime.of({
     paths,
     installation,

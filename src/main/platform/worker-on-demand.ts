@@ -1,18 +1,23 @@
-import type { Worker } from 'node:worker_threads'
 import type { Lifetime, Timer } from './lifetime'
 
+/** A thread or a process. */
+interface Stoppable {
+  on(event: string, listener: () => void): unknown
+  terminate(): unknown
+}
+
 /**
- * Returns a function that runs a task with a worker thread. The worker starts on demand, is replaced if it dies, and
+ * Returns a function that runs a task with a worker. The worker starts on demand, is replaced if it dies, and
  * ends after `idleMs` without a task, which gives its memory back.
  */
-export function workerOnDemand(start: () => Worker, idleMs: number, lifetime: Lifetime) {
+export function workerOnDemand<Worker extends Stoppable>(start: () => Worker, idleMs: number, lifetime: Lifetime) {
   let worker: Worker | undefined
   let idle: Timer | undefined
   let running = 0
 
   function stop(which = worker): void {
     if (which === worker) worker = undefined
-    void which?.terminate()
+    which?.terminate()
   }
   lifetime.defer(stop)
 

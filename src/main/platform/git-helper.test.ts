@@ -3,19 +3,19 @@ import { expect, onTestFinished } from 'vitest'
 import { test } from '../../../test/fixtures'
 import { projectRoot, until, writeFiles } from '../../../test/sandbox'
 import { SennitError } from '../../shared/errors'
-import { gitInThread } from './git-thread'
+import { gitInHelper } from './git-helper'
 import { createLifetime } from './lifetime'
 
 /** A worker that first runs `script`, which shows by its variable that a command came through it. */
 async function readyGit({ env, root }, script = '') {
   writeFiles(root, {
-    'worker.cjs': `require('worker_threads').parentPort.on('message', ({ call }) => {
+    'worker.cjs': `process.on('message', ({ call }) => {
       call[2].env.GIT_EDITOR = 'in the worker'; ${script} })
     require(${JSON.stringify(join(projectRoot, 'dist/git-worker.cjs'))})`,
   })
   const lifetime = createLifetime()
   onTestFinished(lifetime[Symbol.dispose])
-  const run = gitInThread(join(root, 'worker.cjs'), lifetime)
+  const run = gitInHelper(join(root, 'worker.cjs'), lifetime)
   const git = (cwd, args, options) => run(cwd, args, { env, ...options })
   await until(async () => String((await git(root, ['var', 'GIT_EDITOR'])).stdout) === 'in the worker\n')
   return git
