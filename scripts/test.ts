@@ -65,7 +65,7 @@ function runTests(): boolean {
     run('vitest', vitest, vitestReport),
     run('playwright', ['test', ...projects, '--pass-with-no-tests', '--reporter=list,json'], playwrightReport),
   ]
-  const total = (key: keyof Tally) => tallies.reduce((sum, tally) => sum + tally[key], 0)
+  const total = (key: 'passed' | 'failed' | 'skipped') => tallies.reduce((sum, tally) => sum + tally[key], 0)
   const [passed, failed, skipped] = [total('passed'), total('failed'), total('skipped')]
   const missing = Object.values(REQUIREMENTS).filter(({ met }) => !met())
   const skippedInCi = inCi && (missing.length > 0 || skipped > 0)
