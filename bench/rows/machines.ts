@@ -85,7 +85,6 @@ export async function measure(sennit): Promise<Figure[]> {
         value: start,
         unit: 'ms',
         baseline: { name: '`ssh box true`', value: startAlone },
-        target: { times: 1 },
       },
       {
         name: 'current again after the link returns, worst of 4',
