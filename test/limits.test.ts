@@ -36,6 +36,7 @@ function unbounded(schema, path) {
   if (type === 'object') return Object.entries(shape).flatMap(([key, field]) => unbounded(field, `${path}.${key}`))
   if (type === 'union') return options.flatMap((option) => unbounded(option, path))
   if (type === 'string') return refusing(HUGE_TEXT)
+  if (type === 'custom') return refusing({ text: HUGE_TEXT })
   if (type === 'number') return refusing(Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER)
   if (type === 'array') {
     const most = z.toJSONSchema(schema, { io: 'input' }).maxItems

@@ -36,6 +36,12 @@ const ARGS_LEFT_OUT = "Its agent's extra arguments were left out, as they came f
 const narrowed = ({ permissions, machine }: Session) =>
   `It no longer has the permissions "${permissions}", which it got on ${machine} and not from you here.`
 
+const staying = ({ id, name, machine }: Session, resume: boolean): Errand => ({
+  machine,
+  stay: { session: id, resume },
+  failure: `The original ${name} may stay stopped`,
+})
+
 export type MovingNeeds = StartingNeeds & Pick<Platform, 'events' | 'transfers'> & { pullRequests: PullRequests }
 
 /** Returns the function that carries a session to another machine. */
@@ -138,11 +144,7 @@ export function sessionMover(
   /** What takes the copy back, and has the original carry on. */
   const undoing = (original: Session, id: string, to: string | null): Errand[] => [
     { machine: to, delete: id, failure: 'Its copy may go on running' },
-    {
-      machine: original.machine,
-      stay: { session: original.id, resume: isPresent(original) },
-      failure: `${original.name} may stay stopped`,
-    },
+    staying(original, isPresent(original)),
   ]
 
   /** What has the copy take over all that referred to the original, which then goes to the trash. */
@@ -159,6 +161,8 @@ export function sessionMover(
         delete: original.id,
         failure: `The original ${original.name} stays out of the trash`,
       },
+      // If it could not be deleted, it must not stay locked.
+      staying(original, false),
     ]
   }
 

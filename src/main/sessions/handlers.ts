@@ -70,8 +70,8 @@ export function sessionHandlers(needs: Needs) {
     'guest.pack': ({ session }) => pack(needs, session),
     async 'guest.stay'({ session, resume }, { caller }) {
       if (!store.byId(session)) return null
+      launcher.noteMoving(session, false)
       if (resume) await launcher.resume(session, caller)
-      else launcher.noteMoving(session, false)
       return null
     },
     'session.create': async (input, { subject, caller }) =>

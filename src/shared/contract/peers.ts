@@ -4,8 +4,9 @@ import type { Change } from '../events'
 import type { LeftOut } from '../left-out'
 import type { MachineReport } from '../machine'
 import type { OnBase, Project, Worktree } from '../project'
+import { MAX_REQUEST_BYTES } from '../rpc'
 import type { Session } from '../session'
-import { nothing, sessionRef, text, word, worktreeRef } from './fields'
+import { nothing, serial, sessionRef, text, word, worktreeRef } from './fields'
 import type { Receipt } from './messages'
 import { operation, shape } from './operation'
 import type { StartedSession } from './sessions'
@@ -95,8 +96,16 @@ export interface GuestSnapshot {
   obstacle: string | null
 }
 
+/** An object of which only the size is checked here. */
+const anyObject = <T>() =>
+  z.custom<T>(
+    (value) => typeof value === 'object' && value !== null && JSON.stringify(value).length < MAX_REQUEST_BYTES,
+    {
+      error: `It has to be an object within the limit of ${MAX_REQUEST_BYTES.toLocaleString('en')} bytes.`,
+    },
+  )
 /** A machine trusts its hub, which can log in there, so what only a hub sends is not validated again. */
-const fromHub = <T>() => z.custom<T>((value) => typeof value === 'object' && value !== null)
+const fromHub = anyObject
 const transfer = word.regex(/^\w+$/)
 const project = word.regex(/^\w+$/)
 
@@ -123,7 +132,7 @@ export const peerOperations = {
     need: 'peer',
     input: z.strictObject({
       name: word,
-      input: z.unknown(),
+      input: anyObject<unknown>(),
       as: z.strictObject({ session: word.nullable(), isUser: z.boolean(), mark: word.optional() }).optional(),
       once: word.optional(),
     }),
@@ -160,7 +169,7 @@ export const peerOperations = {
     description: 'Become a machine of this hub, or confirm that it is one.',
     subject: 'engine',
     need: 'hub',
-    input: z.strictObject({ hub: word, name: word, version: word, number: z.int(), takesOver: z.boolean() }),
+    input: z.strictObject({ hub: word, name: word, version: word, number: serial, takesOver: z.boolean() }),
     output: shape<null>(),
   }),
   'guest.release': operation({
@@ -188,7 +197,7 @@ export const peerOperations = {
     description: 'Write a piece of a file that a later call names.',
     subject: 'engine',
     need: 'hub',
-    input: z.strictObject({ transfer, offset: z.int().min(0), data: z.string() }),
+    input: z.strictObject({ transfer, offset: serial, data: text(1_000_000) }),
     output: shape<null>(),
   }),
   'guest.read': operation({
