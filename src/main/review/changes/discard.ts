@@ -102,7 +102,8 @@ export function discarder({ git, surveys, checkpoints, putBack }: Dependencies) 
           refuseIfStale(files, request)
           for (const range of survey.ranges)
             chosen.push({ checkout: range.checkout, paths: pathsIn(range, survey.ranges, files) })
-          return [{ ...now, tree: await treeWithout(now, survey, files, request.hunk), folder: worktree.path }]
+          const tree = await treeWithout(now, survey, files, request.hunk).finally(survey.hold())
+          return [{ ...now, tree, folder: worktree.path }]
         },
       })
       // What stayed staged would be in the agent's next commit.
