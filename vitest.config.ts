@@ -5,7 +5,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node'
 const ISOLATED = ['src/main/platform/watch/*.test.ts']
 
 /** These take longest. Vitest goes by size until it has timed a run, and would leave some of them to run alone at the end. */
-const SLOW = /\/test\/(agents|chaos)\/|\/loops\.test/
+const SLOW = /\/test\/(agents|chaos|machines)\/|\/loops\.test/
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
