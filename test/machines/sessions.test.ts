@@ -115,6 +115,7 @@ test('a project that exists only on another machine has its tasks and its landin
 
   // Nothing but room tells the two apart, and each start counts against its machine.
   const spread = []
+  sennit.git(repo, 'config', 'core.hooksPath', '/dev/null')
   for (const name of ['a', 'b', 'c', 'd'])
     spread.push((await sennit.call('session.create', { name, repo, on: 'auto' })).machine)
   expect(new Set(spread)).toEqual(new Set([null, 'box']))

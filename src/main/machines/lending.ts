@@ -30,8 +30,14 @@ const OWN_FILES = ['sennit.toml', '.worktreeinclude']
 const GIT_FILES = ['shallow', 'info/attributes']
 const COMMIT_HOOKS = ['pre-commit', 'pre-merge-commit', 'prepare-commit-msg', 'commit-msg']
 
+/** A setting may name `/dev/null` or a folder, and a hook may be a program that was compiled for this machine. */
+function textAt(file: string): string | null {
+  const text = existsSync(file) && statSync(file).isFile() ? readTextFile(file) : null
+  return text?.includes('\0') ? null : text
+}
+
 const textsIn = (folder: string, names: string[]) =>
-  Object.fromEntries(names.map((file) => [file, readTextFile(join(folder, file))]))
+  Object.fromEntries(names.map((file) => [file, textAt(join(folder, file))]))
 
 type Needs = Pick<Platform, 'db' | 'git' | 'events' | 'config' | 'environment' | 'peers' | 'transfers'> & {
   projects: Projects
@@ -102,11 +108,9 @@ export function createLending({
     )
     const gitFolder = repositoryAt(repo) ?? repo
     const usualRules = join(env.XDG_CONFIG_HOME || join(env.HOME ?? '', '.config'), 'git/ignore')
-    const rules = [resolve(repo, usersRules ?? usualRules), join(gitFolder, 'info/exclude')].map((file) =>
-      readTextFile(file),
-    )
+    const rules = [resolve(repo, usersRules ?? usualRules), join(gitFolder, 'info/exclude')].map(textAt)
     const scriptAt = (file: string) =>
-      !relative && (statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o100 ? readTextFile(file) : null
+      !relative && existsSync(file) && statSync(file).mode & 0o100 ? textAt(file) : null
     return {
       gitFiles: { ...textsIn(gitFolder, GIT_FILES), 'info/exclude': `${rules.filter(Boolean).join('\n')}\n` },
       gitConfig: { ...identity, ...(relative && { 'core.hooksPath': relative.setting }) },

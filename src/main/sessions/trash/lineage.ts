@@ -16,6 +16,10 @@ export function createLineage(db: Database, store: SessionStore, elsewhere: Else
     return parent === null || (store.byId(parent) ?? elsewhere.byId(parent)) ? parent : nearestAbove(parent)
   }
 
+  /** Another machine could report a circle of parents, which must never be stored. */
+  const descendsFrom = (id: string | null, ancestor: string): boolean =>
+    id !== null && (id === ancestor || descendsFrom(origins.get(id)?.parent ?? null, ancestor))
+
   /** Call it after a session was removed or added again. */
   function reattach(id: string): void {
     for (const { id: child } of startedBy(id)) {
@@ -34,7 +38,7 @@ export function createLineage(db: Database, store: SessionStore, elsewhere: Else
       // Of another machine's sessions, only those with children here matter.
       const session = own ?? (children.length > 0 ? elsewhere.byId(id) : undefined)
       for (const { id: each, parent } of [session ?? [], children].flat())
-        if (!origins.get(each)) origins.put({ id: each, parent })
+        if (!origins.get(each)) origins.put({ id: each, parent: descendsFrom(parent, each) ? null : parent })
     },
 
     /** For a parent that has moved to another machine, and so has a new id. */
