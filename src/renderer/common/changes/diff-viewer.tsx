@@ -36,6 +36,24 @@ function marksOf(doc: Text, commented: Lines[]): Extension {
   )
 }
 
+/** The top line on screen, and how far down it is. The height of all above it is only a guess, and so will not do. */
+interface Place {
+  line: number
+  offset: number
+}
+
+function placeIn(view: EditorView, scroller: HTMLElement): Place {
+  const { top } = scroller.getBoundingClientRect()
+  const { from } = view.lineBlockAtHeight(top - view.documentTop)
+  return { line: view.state.doc.lineAt(from).number, offset: (view.coordsAtPos(from)?.top ?? top) - top }
+}
+
+function returnTo(view: EditorView, { line, offset }: Place): void {
+  const { doc } = view.state
+  const { from } = doc.line(Math.min(line, doc.lines))
+  view.dispatch({ effects: EditorView.scrollIntoView(from, { y: 'start', yMargin: offset }) })
+}
+
 /** Undefined while it loads. A language that cannot be loaded leaves the text plain. */
 function useLanguage(path: string): Extension | undefined {
   const description = LanguageDescription.matchFilename(languages, path.slice(path.lastIndexOf('/') + 1))
@@ -49,7 +67,7 @@ function useLanguage(path: string): Extension | undefined {
 
 export function DiffViewer({ path, file, layout, commented, onComment, onDiscard }: DiffViewerProps) {
   const scroller = useRef<HTMLDivElement>(null)
-  const scrolledTo = useRef(0)
+  const place = useRef<Place>(null)
   const editors = useRef<DiffEditors>(null)
   const language = useLanguage(path)
   const { before, after } = file
@@ -73,11 +91,10 @@ export function DiffViewer({ path, file, layout, commented, onComment, onDiscard
       onDiscard: discards ? (hunk) => discard(hunk) : undefined,
     })
     editors.current = created
-    const top = scrolledTo.current
-    // The scroll position can be restored only once the editor has measured its height.
-    created.views[0]?.[1].requestMeasure({ read: () => null, write: () => top > 0 && parent.scrollTo({ top }) })
+    const [, view] = created.views.findLast(([, { state }]) => state.doc.length > 0) ?? []
+    if (view && place.current) returnTo(view, place.current)
     return () => {
-      scrolledTo.current = parent.scrollTop
+      place.current = view && parent.scrollTop > 0 ? placeIn(view, parent) : null
       created.destroy()
     }
   }, [before, after, layout, language, discards])
