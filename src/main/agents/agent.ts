@@ -160,7 +160,6 @@ export interface SavedPlaces {
   folders: string[]
 }
 
-/** All that Sennit knows about one kind of agent. */
 export interface ConversationFile {
   id: string
   transcript: string | null
@@ -174,6 +173,7 @@ export interface CarryingPlace {
   leadingArgs?: string[]
 }
 
+/** All that Sennit knows about one kind of agent. */
 export interface Agent {
   label: string
   command: string

@@ -96,7 +96,7 @@ export interface GuestSnapshot {
   obstacle: string | null
 }
 
-/** An object of which only the size is checked here. */
+/** Only its size is checked. A machine trusts its hub, which can log in there, and a forwarded call is validated as it is run. */
 const anyObject = <T>() =>
   z.custom<T>(
     (value) => typeof value === 'object' && value !== null && JSON.stringify(value).length < MAX_REQUEST_BYTES,
@@ -104,8 +104,6 @@ const anyObject = <T>() =>
       error: `It has to be an object within the limit of ${MAX_REQUEST_BYTES.toLocaleString('en')} bytes.`,
     },
   )
-/** A machine trusts its hub, which can log in there, so what only a hub sends is not validated again. */
-const fromHub = anyObject
 const transfer = word.regex(/^\w+$/)
 const project = word.regex(/^\w+$/)
 
@@ -190,7 +188,7 @@ export const peerOperations = {
     description: "Fail unless an agent can be started. The hub's table for it counts if this machine has none.",
     subject: 'engine',
     need: 'hub',
-    input: z.strictObject({ name: word, table: fromHub<ConfigValues['agents'][string]>().optional() }),
+    input: z.strictObject({ name: word, table: anyObject<ConfigValues['agents'][string]>().optional() }),
     output: shape<null>(),
   }),
   'guest.write': operation({
@@ -219,14 +217,14 @@ export const peerOperations = {
     description: 'Make a copy of a project, or bring it up to date.',
     subject: 'engine',
     need: 'hub',
-    input: z.strictObject({ project, update: fromHub<CopyUpdate>() }),
+    input: z.strictObject({ project, update: anyObject<CopyUpdate>() }),
     output: shape<null>(),
   }),
   'guest.start': operation({
     description: 'Start a session that the hub has planned.',
     subject: 'engine',
     need: 'hub',
-    input: z.strictObject({ guest: fromHub<GuestSession>() }),
+    input: z.strictObject({ guest: anyObject<GuestSession>() }),
     output: shape<StartedSession>(),
   }),
   'guest.snapshot': operation({
@@ -237,7 +235,7 @@ export const peerOperations = {
       worktree: worktreeRef,
       haves: z.array(word).max(1000),
       isFresh: z.boolean(),
-      onBase: fromHub<OnBase>().optional(),
+      onBase: anyObject<OnBase>().optional(),
     }),
     output: shape<GuestSnapshot>(),
     stream: shape<{ pack: 'commits' | 'edits'; data: string }>(),
@@ -263,7 +261,7 @@ export const peerOperations = {
     input: z.strictObject({
       session: sessionRef,
       head: word,
-      move: fromHub<{ to: string; copies: string[]; isMerge: boolean; keepAs?: string; text: string }>(),
+      move: anyObject<{ to: string; copies: string[]; isMerge: boolean; keepAs?: string; text: string }>(),
     }),
     output: shape<UpdateResult>(),
   }),

@@ -191,11 +191,8 @@ export function gatheredRoutes(
       const scope = await scopeOf(call.input.repo)
       // This also fetches, but only the projects that have a session here.
       const own = scope.isHere ? await call.here() : []
-      await Promise.all(
-        scope.own
-          .filter(({ id }) => everywhere.all().some((each) => each.machine && each.projectId === id))
-          .map(({ path }) => worktrees.bases.fetch(path)),
-      )
+      const elsewhere = new Set(everywhere.all().flatMap(({ machine, projectId }) => (machine ? projectId : [])))
+      await Promise.all(scope.own.filter(({ id }) => elsewhere.has(id)).map(({ path }) => worktrees.bases.fetch(path)))
       await bringCopiesUpToDate(scope.own)
       return [own, ...(await gather(call, scope.on)).answers].flat()
     },

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
-import { hasCode, SennitError } from '../../../shared/errors'
+import { SennitError } from '../../../shared/errors'
 import type { LeftOut } from '../../../shared/left-out'
 import { diffSizeOf, type ChangedFile, type Worktree } from '../../../shared/project'
 import { newId } from '../../platform/ids'
@@ -10,6 +10,7 @@ import { keyedQueue } from '../../platform/keyed-queue'
 import { createLifetime } from '../../platform/lifetime'
 import { logFailure } from '../../platform/log'
 import { privateFolder } from '../../platform/paths'
+import { logUnlessUnreachable } from '../../platform/peers'
 import type { Platform } from '../../platform/platform'
 import type { Base } from '../bases/base'
 import { treeOf } from '../branches'
@@ -127,8 +128,7 @@ export function createSurveys(
     const run = async () => due.delete(id) && isThere() && take(id, { isFresh: false })
     const inItsTurn = inBackground.get(projectId + machine) ?? pLimit(IN_THE_BACKGROUND_AT_ONCE)
     inBackground.set(projectId + machine, inItsTurn)
-    const failed = (error: unknown) =>
-      isThere() && !hasCode(error, 'unreachable') && logFailure('Measuring changes')(error)
+    const failed = (error: unknown) => isThere() && logUnlessUnreachable('Measuring changes')(error)
     lifetime.after(SETTLE_MS, () => inItsTurn(run).catch(failed))
   }
 
